@@ -29,7 +29,9 @@ def main(folder: str, *names: str) -> None:
     for name in names or FIXES:
         faulty, fixed = FIXES[name]
         gains = [seconds_for(faulty, folder) - seconds_for(fixed, folder) for _ in range(PAIRS)]
-        print(f"{name}: the fix gains {statistics.median(gains):.2f} s ({min(gains):.2f} to {max(gains):.2f})", flush=True)
+        print(
+            f"{name}: the fix gains {statistics.median(gains):.2f} s ({min(gains):.2f} to {max(gains):.2f})", flush=True
+        )
 
 
 if __name__ == "__main__":

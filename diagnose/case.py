@@ -13,10 +13,12 @@ from pathlib import Path
 from diagnose import __version__
 from diagnose.probes.model.errors import DiagnoseError, UnreadableInput
 from diagnose.probes.model.files import read_json, write_json
+from diagnose.probes.model.units import byte_size
 
 FORMAT = 1
 CASE_FILE = "case.json"
 TRACE_FILE = "trace.sqlite.gz"
+EVENTS_FILE = "trace.events"
 TRACE_SUMMARY_FILE = "trace-summary.json"
 
 
@@ -78,6 +80,15 @@ def is_case(path: Path) -> bool:
 
 def folder_bytes(folder: Path) -> int:
     return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
+
+
+def keep_if_it_fits(file: Path, target: Path, limit_mb: float) -> list[str]:
+    """Moves the file into a run's folder, or else returns a note."""
+    size = file.stat().st_size
+    if folder_bytes(target.parents[2]) + size > limit_mb * 1e6:
+        return [f"{target.name} ({byte_size(size)}) would exceed --case-limit; the case keeps its summary."]
+    file.rename(target)
+    return []
 
 
 def _new_folder_in(parent: Path, program: str) -> Path:

@@ -7,7 +7,8 @@ import signal
 from collections.abc import Sequence
 from pathlib import Path
 
-from diagnose.case import CASE_FILE, FORMAT, TRACE_FILE, TRACE_SUMMARY_FILE, Manifest
+from diagnose.case import CASE_FILE, Manifest
+from diagnose.case_traces import add_traces
 from diagnose.probes.derived import gap_stacks
 from diagnose.probes.derived.effect_facts import experiment_evidence
 from diagnose.probes.derived.gpu_use import gpu_evidence
@@ -16,7 +17,6 @@ from diagnose.probes.derived.printed import printed_facts
 from diagnose.probes.derived.time_parts import fit_to_plain_runs
 from diagnose.probes.derived.timing import timing_evidence
 from diagnose.probes.derived.totals import NO_MIGRATIONS
-from diagnose.probes.formats import read_file
 from diagnose.probes.model.catalog.checkers import SANITIZER_TOOLS
 from diagnose.probes.model.errors import UnreadableInput
 from diagnose.probes.model.evidence import RUN, Evidence, Gap
@@ -27,22 +27,6 @@ from diagnose.probes.model.text import clean_lines
 from diagnose.probes.model.units import byte_size, seconds
 from diagnose.probes.tools import cuda_errors, cuobjdump, ncu_run, processes, sanitizer, valgrind
 from diagnose.probes.tools.valgrind_log import parse_xml
-
-# A trace this much faster than the plain runs lacks their slowness, and rules nothing out.
-_TRACE_TOO_FAST_RATIO = 0.85
-
-
-def trace_evidence(run: Run, from_summary: bool = False) -> Evidence | None:
-    """From the trace itself or from its summary, which is quicker and is all that the size cap may leave."""
-    summary = run.folder / TRACE_SUMMARY_FILE
-    for file in () if from_summary and summary.is_file() else run.folder.glob(TRACE_FILE.removesuffix(".gz") + "*"):
-        return read_file(file, run.source(file.name))[0]
-    if not summary.is_file():
-        return None
-    data = read_json(summary)
-    if data["format"] > FORMAT:
-        raise UnreadableInput(summary, "written by a newer diagnose; upgrade it")
-    return Evidence.from_json(data, run.source(TRACE_SUMMARY_FILE))
 
 
 def _manifest_evidence(manifest: Manifest, first: Run | None) -> Evidence:
@@ -97,7 +81,10 @@ def _ending_evidence(runs: Sequence[Run], interrupted: bool) -> Evidence:
         }
         evidence.add(shown.source(), facts)
     else:
-        evidence.add(shown.source(), {"run.silent_s": shown.wall_s - shown.last_output_s})
+        # A watched program's output does not pass through us.
+        evidence.add(
+            shown.source(), {"run.silent_s": shown.wall_s - shown.last_output_s if shown.output_bytes else None}
+        )
         longest_s = max(run.wall_s for run in runs)
         evidence.notes.append(
             f"Only the program's first {seconds(longest_s)} were seen: it was stopped before its end."
@@ -133,28 +120,6 @@ def _checker_evidence(run: Run, usual_ending: str | None) -> Evidence:
     return evidence
 
 
-def _add_trace(evidence: Evidence, runs: Sequence[Run], from_summaries: bool) -> None:
-    for run in sorted(runs, key=lambda run: run.role != "traced"):
-        trace = trace_evidence(run, from_summaries) if run.tool == "nsys" else None
-        if trace is None:
-            continue
-        if run.role != "traced":
-            faults = {name: trace.get(name) for name in ("um.gpu_faults", "um.cpu_faults")}
-            evidence.add(run.source(TRACE_FILE), faults)
-            continue
-        if report := next(run.folder.glob("trace.*rep"), None):
-            evidence.add(run.source(), {"run.nsys_report": run.source(report.name)})
-        if run.cut_short:
-            trace.gaps.insert(0, Gap("nsys", f"the trace covers only the first {seconds(run.wall_s)}"))
-        elif (evidence.get("timing.profiled_high_ratio") or 1) < _TRACE_TOO_FAST_RATIO:
-            trace.gaps.insert(0, Gap("nsys", "the traced runs lack the slowness of the plain runs"))
-        else:
-            evidence.absorb(trace)
-            continue
-        trace.add(run.source(), {"trace.complete": False})
-        evidence.absorb(trace)
-
-
 def _add_binaries(evidence: Evidence, folder: Path) -> None:
     if (file := folder / cuobjdump.BINARIES_FILE).is_file():
         listed = cuobjdump.read(read_json(file), evidence)
@@ -176,14 +141,15 @@ def _read_case(folder: Path, from_summaries: bool) -> Evidence:
         evidence.warnings.append(f"{folder}: the case holds no runs; copy it whole, with runs/")
         return evidence
     evidence.absorb(_ending_evidence(timed, manifest.interrupted))
-    evidence.absorb(timing_evidence(plain, traced))
-    evidence.add("runs/*/stdout.txt", output_facts(plain, traced))
+    under_nsys = [run for run in traced if run.tool == "nsys"]
+    evidence.absorb(timing_evidence(plain, under_nsys))
+    evidence.add("runs/*/stdout.txt", output_facts(plain, under_nsys))
     typical = timed[1] if len(timed) > 1 and not timed[1].cut_short else timed[0]
     by_wall = evidence.get("timing.by_progress") is False
     evidence.add(typical.source(), {"run.wall_s": evidence.get("timing.plain_s") if by_wall else typical.wall_s})
     evidence.absorb(processes.read(typical))
     evidence.add(typical.source("stdout.txt"), printed_facts(clean_lines(typical.output("stdout"))))
-    _add_trace(evidence, runs, from_summaries)
+    add_traces(evidence, runs, from_summaries)
     _add_binaries(evidence, folder)
     evidence.absorb(experiment_evidence(runs))
     if by_wall and evidence.get("trace.complete"):

@@ -81,7 +81,8 @@ def run(
         list[str] | None,
         typer.Option(
             metavar="PROBE",
-            help="Use only these: timing, nsys, sanitizer, valgrind, gpu, processes, binary, ncu, stacks, experiments.",
+            help="Use only these: timing, nsys, tracer, sanitizer, valgrind, gpu, processes, binary, ncu, stacks, "
+            "experiments.",
         ),
     ] = None,
     skip: Annotated[list[str] | None, typer.Option(metavar="PROBE", help="Leave these out.")] = None,
@@ -104,6 +105,24 @@ def run(
     from diagnose.commands import run as command
 
     raise typer.Exit(command.run(program or (), options, dry_run, rules or (), as_json, fail_on and fail_on.value))
+
+
+@app.command(context_settings={"allow_interspersed_args": False})
+def watch(
+    program: Annotated[list[str], typer.Argument(metavar="PROGRAM [ARGS]...", help="The program and its arguments.")],
+    output: Annotated[Path | None, typer.Option("--output", "-o", metavar="DIR", help="The case folder.")] = None,
+    skip: Annotated[list[str] | None, typer.Option(metavar="PROBE", help="Leave out tracer, gpu or processes.")] = None,
+    case_limit: Annotated[float, typer.Option(metavar="MB", help="Leave out the trace past this case size.")] = 200,
+    as_json: Annotated[bool, typer.Option("--json", help="No effect: the JSON always goes to the case.")] = False,
+    rules: Rules = None,
+    fail_on: Annotated[Status | None, typer.Option(help="No effect: the exit status is the program's.")] = None,
+) -> None:
+    """Run a program once, undisturbed, and give the verdict on standard error."""
+    from diagnose.collect.options import Options, select_probes
+    from diagnose.commands import watch as command
+
+    options = Options(select_probes((), skip or ()), once=True, output=output, case_limit_mb=case_limit)
+    raise typer.Exit(command.watch(program, options, rules or ()))
 
 
 @app.command()
@@ -231,7 +250,7 @@ def demo(as_json: Json = False, rules: Rules = None, fail_on: FailOn = None) -> 
 
 def main() -> None:
     arguments = with_command(sys.argv[1:])
-    if arguments[0] != "run":
+    if arguments[0] not in ("run", "watch"):
         end_quietly_on_a_closed_pipe()
     try:
         app(args=arguments, prog_name="diagnose")

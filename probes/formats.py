@@ -29,6 +29,7 @@ from diagnose.probes.tools import (
     nvprof_sqlite,
 )
 from diagnose.probes.tools.locate import find_tool
+from diagnose.probes.tools.tracer import trace_file
 
 _NSYS_REPORT_MAGIC = b"NVIDIA Tegra Profiler Report"
 _EXPORT_TIMEOUT_S = 1800
@@ -94,6 +95,8 @@ def _read_unpacked(path: Path, source: str) -> list[Evidence]:
         raise UnreadableInput(source, "the file is empty")
     if head.startswith(SQLITE_MAGIC):
         return [_read_database(path, source)]
+    if head.startswith(trace_file.MAGIC):
+        return [timeline_evidence(trace_file.read(path, source), source)]
     if head.startswith(_NSYS_REPORT_MAGIC):
         return [_read_nsys_report(path, source)]
     if head.startswith(ncu.REPORT_MAGIC):

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from diagnose.probes.model.timeline import Timeline
 
 _TEXT_READERS = (sanitizer, sanitizer_xml, valgrind, smi, xid, build_log, job_log, cuda_errors)
-# What pandas and the readers raise when a file's values are not what its format promises.
+# What numpy and the readers raise when a file's values are not what its format promises.
 MALFORMED = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
 
 
@@ -42,7 +42,7 @@ def truncated(source: str) -> str:
 def _run_evidence(run: Summary | Timeline, source: str) -> Evidence:
     if isinstance(run, Summary):
         return summary_evidence(run, source)
-    from diagnose.probes.derived.traces import timeline_evidence  # It brings pandas along.
+    from diagnose.probes.derived.traces import timeline_evidence  # It brings numpy along.
 
     return timeline_evidence(run, source)
 

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from diagnose.engine.rulebook import load_rules
+from tests.cupti import WHEEL_SITES, program_on_the_stand_in, real_cupti
 from tests.support import ROOT, SAMPLES, require_tool
 
 settings.register_profile(
@@ -23,6 +24,7 @@ os.environ["DIAGNOSE_SITE"] = ""
 @pytest.fixture(autouse=True)
 def private_state(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.getbasetemp() / "state"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
 
 
 @pytest.fixture(scope="session")
@@ -95,3 +97,15 @@ class Cli:
 def cli(tmp_path):
     (tmp_path / "work").mkdir()
     return Cli(tmp_path / "work")
+
+
+@pytest.fixture(scope="session")
+def cuda_program(tmp_path_factory):
+    """Synthetic: it feeds the built-in tracer through a stand-in for CUPTI."""
+    with pytest.MonkeyPatch.context() as patch:
+        return program_on_the_stand_in(real_cupti(WHEEL_SITES[-1], patch), tmp_path_factory.mktemp("cupti"))
+
+
+@pytest.fixture
+def with_cupti(monkeypatch):
+    real_cupti(WHEEL_SITES[-1], monkeypatch)

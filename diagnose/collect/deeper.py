@@ -8,7 +8,7 @@ from pathlib import Path
 
 from diagnose.collect.host_stacks import sample_stacks
 from diagnose.collect.recorder import Recorder
-from diagnose.collect.tracing import Tracer
+from diagnose.collect.tracing import NsysRuns
 from diagnose.plan.step import Step
 from diagnose.probes.model.evidence import Evidence, Subject
 from diagnose.probes.model.files import write_json
@@ -52,7 +52,7 @@ def _counters_step(recorder: Recorder, known: Evidence) -> Iterator[Step]:
     yield Step("ncu", f"Reading the counters of {name}", cost_s, count, "since a trace cannot see inside a kernel")
 
 
-def steps(recorder: Recorder, known: Evidence, tracer: Tracer | None) -> Iterator[Step]:
+def steps(recorder: Recorder, known: Evidence, tracer: NsysRuns | None) -> Iterator[Step]:
     tools, earlier = recorder.toolbox.tools, {run.folder.name.partition("-")[2] for run in recorder.runs}
     if (
         "binary" in tools

@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import contextlib
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
+from diagnose.collect.own_tracing import mark_progress, tracing
 from diagnose.collect.recorder import Recorder
 from diagnose.plan.step import Step
 from diagnose.probes.derived.effects import LOOKS, Effect, Trial, effect_of, trials_in
 from diagnose.probes.model.catalog.experiments import INTERVENTIONS
 from diagnose.probes.model.evidence import Evidence
 from diagnose.probes.model.runner import Launch, beside
+from diagnose.probes.model.runs import Run
 from diagnose.probes.tools.interventions import FRESH_FOLDER, Design, Setting, design
 
 # A setting can send a program into an endless loop.
@@ -27,6 +31,8 @@ class _Experiment:
     design: Design
     run_s: float
     limit_s: float | None
+    # The runs are stopped and print no progress, so they are compared by when the same kernel ended.
+    by_kernels: bool = False
 
     def _trial(self) -> Trial:
         return trials_in(self.recorder.runs).get(self.name) or Trial(self.name)
@@ -57,6 +63,10 @@ class _Experiment:
                 environment[name] = stack.enter_context(tempfile.TemporaryDirectory(dir=recorder.runner.scratch))
             if setting.companion:
                 stack.enter_context(beside(setting.companion))
+            finish: Callable[[Run], None] = lambda _: None  # noqa: E731
+            if self.by_kernels:
+                variables, events = stack.enter_context(tracing(recorder))
+                environment, finish = environment | variables, partial(mark_progress, events=events)
             launch = Launch(
                 "experiment",
                 environment=environment,
@@ -64,7 +74,7 @@ class _Experiment:
                 fixed_addresses=setting.fixed_addresses,
                 trial=trial,
             )
-            recorder.run(f"{stage} runs", self.name, lambda _: launch, limit_s, quietly=True)
+            recorder.run(f"{stage} runs", self.name, lambda _: launch, limit_s, quietly=True, finish=finish)
 
     def _has_time_for(self, runs: int) -> bool:
         recent_s = [run.wall_s for run in self._trial().runs[-2:]] or [self.run_s]
@@ -99,13 +109,14 @@ class _Experiment:
 def steps(recorder: Recorder, known: Evidence, limit_s: float | None) -> list[Step]:
     plain = recorder.with_role("plain")
     stopped = all(run.cut_short for run in plain)
-    # Runs that are stopped can be compared only by the progress that they print.
-    if "experiments" not in recorder.options.probes or (stopped and not known.get("timing.plain_runs")):
+    silent = (stopped or limit_s is not None) and not known.get("timing.plain_runs")
+    by_kernels = bool(silent and recorder.toolbox.tracer and known.get("trace.launches"))
+    if "experiments" not in recorder.options.probes or (stopped and silent and not by_kernels):
         return []
     limit_s = limit_s or (plain[-1].wall_s if stopped else None)
     run_s = limit_s or plain[-1].wall_s
     experiments = (
-        _Experiment(recorder, name, design(name, known, recorder.runner.scratch), run_s, limit_s)
+        _Experiment(recorder, name, design(name, known, recorder.runner.scratch), run_s, limit_s, by_kernels)
         for name in INTERVENTIONS
     )
     return [

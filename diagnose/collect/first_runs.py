@@ -1,4 +1,4 @@
-"""The runs that every diagnosis starts with: one plain, then pairs with and without nsys until they are clear."""
+"""The runs that every diagnosis starts with: one plain, one under our tracer, then pairs with and without nsys."""
 
 from __future__ import annotations
 
@@ -6,14 +6,16 @@ import shlex
 
 from diagnose.collect import checkers
 from diagnose.collect.options import Options
+from diagnose.collect.own_tracing import traced_run
 from diagnose.collect.recorder import MIN_RUN_S, CannotGoOn, Recorder
 from diagnose.collect.results_guard import listing, user_agrees
-from diagnose.collect.tracing import Tracer
+from diagnose.collect.tracing import NsysRuns
 from diagnose.probes.derived.timing import MOST_PAIRS, timing_evidence
 from diagnose.probes.model.errors import ProbeFailed
 from diagnose.probes.model.runner import Launch
 from diagnose.probes.model.runs import Run
 from diagnose.probes.tools import processes
+from diagnose.probes.tools.tracer.build import TOOL
 
 LEAST_PAIRS = 2
 _FIRST_RUN_SHARE = 0.4
@@ -35,7 +37,7 @@ class FirstRuns:
     def __init__(self, recorder: Recorder) -> None:
         self.recorder, self.options = recorder, recorder.options
         tool = recorder.toolbox.tools.get("nsys")
-        self.tracer = Tracer(recorder, tool) if tool else None
+        self.tracer = NsysRuns(recorder, tool) if tool else None
         # Where every run is stopped, for a program that is too long to repeat whole.
         self.limit_s: float | None = None
 
@@ -52,15 +54,26 @@ class FirstRuns:
         try:
             return self.tracer.run(step, limit_s)
         except ProbeFailed as error:
-            if not self.recorder.with_role("traced"):
+            if not self.recorder.traced_by("nsys"):
                 self.recorder.manifest.gaps |= dict.fromkeys(("nsys", "timing"), str(error))
             self.tracer = None
+            return None
+
+    def _undisturbed(self, limit_s: float | None) -> Run | None:
+        """One run under the built-in tracer."""
+        recorder = self.recorder
+        if recorder.toolbox.tracer is None:
+            return None
+        try:
+            return traced_run(recorder, limit_s)
+        except ProbeFailed as error:
+            recorder.toolbox.tracer, recorder.manifest.gaps[TOOL] = None, str(error)
             return None
 
     def once(self) -> None:
         if self.recorder.runs:
             self.ask_before_overwriting()
-        self._traced("under nsys", None) or self._plain("plain run", None)
+        self._traced("under nsys", None) or self._undisturbed(None) or self._plain("plain run", None)
         self.recorder.manifest.gaps["all"] = "--once makes a single run"
 
     def first(self) -> Run:
@@ -98,7 +111,7 @@ class FirstRuns:
         if self.options.runs:
             return pairs_made >= self.options.runs
         plain = recorder.with_role("plain")
-        times = timing_evidence(plain, recorder.with_role("traced"))
+        times = timing_evidence(plain, recorder.traced_by("nsys"))
         pairs = max(pairs_made, len(plain) - 1)
         if pairs < LEAST_PAIRS or pairs >= MOST_PAIRS or times.get("timing.plain_s") is None:
             return pairs >= LEAST_PAIRS
@@ -125,11 +138,16 @@ class FirstRuns:
         available_s = recorder.left_s() - reserve_s
         # A whole trace is worth more than several parts, so the program is cut only if it has to be.
         if first.cut_short or first.wall_s + overhead_s > recorder.left_s():
-            self.limit_s = max(2 * MIN_RUN_S, min(first.wall_s, available_s / (4.2 if repeat else 1) - overhead_s / 2))
+            runs = (4.2 if repeat else 1) + bool(self.tracer and recorder.toolbox.tracer)
+            self.limit_s = max(2 * MIN_RUN_S, min(first.wall_s, available_s / runs - overhead_s / 2))
             recorder.manifest.further_command = self._again("--once")
         plain_s = traced_s = self.limit_s or first.wall_s
+        # If there is time for only one whole trace, nsys makes it: it is the source for managed memory.
+        both_fit = self.limit_s or available_s > 2 * first.wall_s + overhead_s
+        if (both_fit or not self.tracer) and all(run.cut_short for run in recorder.traced_by(TOOL)):
+            self._undisturbed(self.limit_s or max(available_s / 2, 1.5 * plain_s + 1))
         pair = 0
-        while (self.tracer and not pair and not recorder.with_role("traced")) or (
+        while (self.tracer and not pair and not recorder.traced_by("nsys")) or (
             repeat and not self._times_are_clear(pair)
         ):
             pair += 1

@@ -6,7 +6,7 @@ import sqlite3
 from dataclasses import replace
 from pathlib import Path
 
-from diagnose.collect.tracing import Tracer
+from diagnose.collect.tracing import NsysRuns
 from diagnose.probes.derived.gap_stacks import STACKS_FILE, host_gaps, places_in
 from diagnose.probes.model.database import open_database
 from diagnose.probes.model.errors import ProbeFailed, UnreadableInput
@@ -31,7 +31,7 @@ def _keep_places(run: Run, export: Path, py_spy_output: Path | None) -> None:
         write_json(run.folder / STACKS_FILE, places_in(gaps, samples))
 
 
-def sample_stacks(tracer: Tracer, is_python: bool, limit_s: float, _suspected: bool = True) -> None:
+def sample_stacks(tracer: NsysRuns, is_python: bool, limit_s: float, _suspected: bool = True) -> None:
     recorder = tracer.recorder
     stem = recorder.runner.scratch / "stacks"
     output = stem.with_suffix(".json") if is_python else None

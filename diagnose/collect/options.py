@@ -7,20 +7,34 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from diagnose.engine.expressions import suggestion
 from diagnose.probes.model.catalog.checkers import SANITIZER_TOOLS
 from diagnose.probes.model.errors import DiagnoseError
 
 DEFAULT_BUDGET_S = 300.0
 DEFAULT_CASE_LIMIT_MB = 200.0
+# Five million events for each process.
+_TRACE_LIMIT_MB = 250.0
 
-PROBES = ("timing", "nsys", *SANITIZER_TOOLS, "valgrind", "gpu", "processes", "binary", "ncu", "stacks", "experiments")
+PROBES = (
+    "timing",
+    "nsys",
+    "tracer",
+    *SANITIZER_TOOLS,
+    "valgrind",
+    "gpu",
+    "processes",
+    "binary",
+    "ncu",
+    "stacks",
+    "experiments",
+)
 _GROUPS = {
     "sanitizer": SANITIZER_TOOLS,
     "compute-sanitizer": SANITIZER_TOOLS,
     "checkers": (*SANITIZER_TOOLS, "valgrind"),
     "nvidia-smi": ("gpu",),
     "cuobjdump": ("binary",),
+    "cupti": ("tracer",),
     "py-spy": ("stacks",),
     "nvml": ("gpu",),
     "wallclock": ("timing",),
@@ -31,6 +45,8 @@ def _named(arguments: Sequence[str]) -> set[str]:
     probes: set[str] = set()
     for name in filter(None, (name.strip() for argument in arguments for name in argument.split(","))):
         if name not in PROBES and name not in _GROUPS:
+            from diagnose.engine.expressions import suggestion
+
             choices = [*PROBES, "sanitizer", "checkers"]
             raise DiagnoseError(f"no probe '{name}' among {', '.join(choices)}{suggestion(name, [*choices, *_GROUPS])}")
         probes.update(_GROUPS.get(name, (name,)))
@@ -77,6 +93,10 @@ class Options:
     def total_s(self) -> float:
         """--once runs to the program's end, unless a budget is named."""
         return self.budget_s or (math.inf if self.once else DEFAULT_BUDGET_S)
+
+    @property
+    def trace_limit_bytes(self) -> float:
+        return 1e6 * max(_TRACE_LIMIT_MB, self.case_limit_mb)
 
     def as_words(self) -> list[str]:
         """The options that shape the evidence."""

@@ -6,6 +6,7 @@ import os
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from diagnose.probes.model.errors import DiagnoseError
@@ -20,10 +21,18 @@ class Program:
     command: list[str]
     name: str
     is_python: bool
-    build: binary.Build
     file: Path
-    checksum: str | None
     note: str | None = None
+
+    @cached_property
+    def build(self) -> binary.Build:
+        return binary.inspect(self.file)
+
+    @cached_property
+    def checksum(self) -> str | None:
+        # Behind an interpreter, the script is what changes.
+        scripts = (Path(word) for word in self.command[1:] if Path(word).name == self.name and os.path.isfile(word))
+        return next(iter(checksums([next(scripts, self.file)]).values()), None)
 
 
 def _users_python() -> str:
@@ -69,8 +78,4 @@ def resolve(words: Sequence[str]) -> Program:
     name = program_name(command) or typed
     is_python = name.endswith(".py") or Path(command[0]).name.startswith("python")
     file = Path(on_path if start == [typed] and on_path else local).absolute()
-    # Behind an interpreter, the script is what changes.
-    script = next((Path(word) for word in command[1:] if Path(word).name == name and os.path.isfile(word)), file)
-    return Program(
-        command, name, is_python, binary.inspect(file), file, next(iter(checksums([script]).values()), None), note
-    )
+    return Program(command, name, is_python, file, note)

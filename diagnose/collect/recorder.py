@@ -74,6 +74,9 @@ class Recorder:
     def with_role(self, role: str) -> list[Run]:
         return [run for run in self.runs if run.role == role]
 
+    def traced_by(self, tool: str) -> list[Run]:
+        return [run for run in self.with_role("traced") if run.tool == tool]
+
     def known(self) -> Evidence:
         return case_evidence(self.draft, from_summaries=True)
 
@@ -98,7 +101,13 @@ class Recorder:
             raise CannotGoOn(f"--prepare exited with status {answer.status}: {mask_secrets(answer.last_line)}")
 
     def run(
-        self, step: str, name: str, make_launch: Callable[[Path], Launch], limit_s: float | None, quietly: bool = False
+        self,
+        step: str,
+        name: str,
+        make_launch: Callable[[Path], Launch],
+        limit_s: float | None,
+        quietly: bool = False,
+        finish: Callable[[Run], None] = lambda _: None,
     ) -> Run:
         if self.interrupted.is_set():
             raise CannotGoOn("interrupted")
@@ -110,6 +119,7 @@ class Recorder:
         folder.mkdir(parents=True)
         try:
             run = self._watched_run(make_launch(folder), folder, self.limit_s(limit_s))
+            finish(run)
             run.save()
         except BaseException:
             shutil.rmtree(folder, ignore_errors=True)

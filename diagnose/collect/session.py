@@ -3,26 +3,23 @@
 from __future__ import annotations
 
 import contextlib
-import os
 import shlex
 import shutil
 import signal
-import socket
-import tempfile
 import threading
 import time
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import datetime
 from pathlib import Path
 
 from diagnose.case import Manifest, create_case_folder
-from diagnose.collect.options import PROBES, Options
+from diagnose.collect.opening import manifest_for, new_scratch
+from diagnose.collect.options import Options
 from diagnose.collect.program import Program
 from diagnose.collect.progress import Progress
 from diagnose.collect.recorder import CannotGoOn, Recorder
 from diagnose.collect.resume import origin_of
-from diagnose.collect.toolbox import Toolbox, open_toolbox
+from diagnose.collect.toolbox import open_toolbox
 from diagnose.engine.rulebook import Rulebook, load_rules
 from diagnose.plan.planner import carry_out
 from diagnose.probes.model.errors import DiagnoseError, ProbeFailed
@@ -30,7 +27,6 @@ from diagnose.probes.model.replay import InputReplay
 from diagnose.probes.model.runner import CannotStart, Runner
 from diagnose.probes.model.runs import load_runs
 from diagnose.probes.model.secrets import mask_secrets
-from diagnose.probes.tools.processes import kept_variables
 
 
 @contextlib.contextmanager
@@ -45,43 +41,6 @@ def _noting_signals(interrupted: threading.Event) -> Iterator[None]:
     finally:
         for number, handler in previous.items():
             signal.signal(number, handler)
-
-
-def _new_scratch() -> Path:
-    local = os.environ.get("SLURM_TMPDIR")
-    try:
-        return Path(tempfile.mkdtemp(prefix="diagnose-", dir=local if local and os.path.isdir(local) else None))
-    except OSError as error:
-        raise DiagnoseError(f"no scratch space: {error.strerror}; set TMPDIR to a folder with room") from error
-
-
-def _manifest(program: Program, options: Options, toolbox: Toolbox) -> Manifest:
-    gaps = {probe: "skipped at your request" for probe in PROBES if probe not in options.probes} | toolbox.missing
-    if "nsys" in gaps:
-        gaps.setdefault("timing", gaps["nsys"])
-    return Manifest(
-        command=[mask_secrets(word) for word in program.command],
-        name=mask_secrets(program.name),
-        started=datetime.now().astimezone().isoformat(timespec="seconds"),
-        host=socket.gethostname(),
-        holds_device_code=program.build.holds_device_code,
-        device_debug=program.build.device_debug,
-        is_python=program.is_python,
-        cuda_major=toolbox.cuda_major,
-        environment=kept_variables(dict(os.environ)),
-        tools={tool.name: tool.version for tool in toolbox.tools.values()},
-        gpu_count=toolbox.gpu_count,
-        gpu_problem=toolbox.gpu_problem,
-        driver_version=toolbox.gpus.driver_version if toolbox.gpus else None,
-        driver_start_s=toolbox.driver_start_s,
-        gaps=gaps,
-        notes=[program.note] if program.note else [],
-        working_folder=os.getcwd(),
-        program_checksum=program.checksum,
-        options=[mask_secrets(word) for word in options.as_words()],
-        user=os.environ.get("USER") or os.environ.get("LOGNAME"),
-        home=os.environ.get("HOME"),
-    )
 
 
 def _take_up(recorder: Recorder) -> None:
@@ -129,12 +88,12 @@ def collect(program: Program, options: Options, interrupted: threading.Event, ru
         progress.say(f"Running {shown} once.")
     else:
         progress.say(f"Running {shown} several times, within {options.total_s:g} s. Ctrl-C keeps what is found.")
-    toolbox = open_toolbox(options.probes)
-    manifest = _manifest(program, options, toolbox)
+    toolbox = open_toolbox(options.probes, program.command)
+    manifest = manifest_for(program, options, toolbox)
     with _noting_signals(interrupted):
         folder = options.resume or create_case_folder(options.output, manifest.name)
         manifest.origin = origin_of(folder)
-        scratch = _new_scratch()
+        scratch = new_scratch()
         runner = Runner(program.command, scratch, InputReplay(scratch), interrupted, progress.tick)
         recorder = Recorder(options, toolbox, manifest, runner, progress, scratch / "case", folder)
         recorder.binaries.append(str(program.file))

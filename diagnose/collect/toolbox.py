@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
@@ -10,7 +11,7 @@ from diagnose.probes.model.catalog.checkers import SANITIZER_TOOLS
 from diagnose.probes.model.errors import ProbeFailed
 from diagnose.probes.tools.gpu_watch import GpuSource, open_gpus
 from diagnose.probes.tools.locate import Tool, find_tool, toolkit_major_version
-from diagnose.site import load_site
+from diagnose.probes.tools.tracer.build import TOOL, Tracer, tracer_for
 
 TOOL_OF_PROBE = {
     "nsys": "nsys",
@@ -26,6 +27,7 @@ class Toolbox:
     # Both by probe.
     tools: dict[str, Tool] = field(default_factory=dict)
     missing: dict[str, str] = field(default_factory=dict)
+    tracer: Tracer | None = None
     gpus: GpuSource | None = None
     gpu_count: int | None = None
     gpu_problem: str | None = None
@@ -33,7 +35,7 @@ class Toolbox:
     cuda_major: int | None = None
 
 
-def _find_gpus(toolbox: Toolbox) -> None:
+def find_gpus(toolbox: Toolbox) -> None:
     try:
         started = time.monotonic()
         toolbox.gpus = open_gpus()
@@ -46,15 +48,26 @@ def _find_gpus(toolbox: Toolbox) -> None:
         toolbox.gpu_problem = toolbox.missing["gpu"] = str(error)
 
 
-def open_toolbox(probes: frozenset[str]) -> Toolbox:
+def find_tracer(toolbox: Toolbox, command: Sequence[str]) -> None:
+    try:
+        toolbox.tracer = tracer_for(command)
+    except ProbeFailed as error:
+        toolbox.missing[TOOL] = str(error)
+
+
+def open_toolbox(probes: frozenset[str], command: Sequence[str] = ()) -> Toolbox:
+    from diagnose.site import load_site  # Its YAML library would delay a watched program's start.
+
     toolbox, site = Toolbox(), load_site()
     needed = {probe: tool for probe, tool in TOOL_OF_PROBE.items() if probe in probes}
     if "gpu" in probes:
-        _find_gpus(toolbox)
+        find_gpus(toolbox)
     # On a network file system, each tool can take a second to answer.
     with ThreadPoolExecutor() as pool:
         searches = {name: pool.submit(find_tool, name) for name in set(needed.values())}
         toolbox.cuda_major = toolkit_major_version()
+        if TOOL in probes and toolbox.gpu_count != 0:
+            find_tracer(toolbox, command)
     for probe, name in needed.items():
         try:
             toolbox.tools[probe] = searches[name].result()

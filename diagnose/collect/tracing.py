@@ -11,13 +11,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from diagnose.case import FORMAT, TRACE_FILE, TRACE_SUMMARY_FILE, folder_bytes
+from diagnose.case import FORMAT, TRACE_FILE, TRACE_SUMMARY_FILE, keep_if_it_fits
 from diagnose.collect.recorder import Recorder
 from diagnose.probes.formats import read_file
 from diagnose.probes.model.errors import ProbeFailed, UnreadableInput
 from diagnose.probes.model.files import write_json
 from diagnose.probes.model.runs import Run
-from diagnose.probes.model.units import byte_size
 from diagnose.probes.tools import nsys, nsys_slim
 from diagnose.probes.tools.locate import Tool
 
@@ -28,7 +27,7 @@ _EXPORT_TIMEOUT_WHEN_INTERRUPTED_S = 10
 
 
 @dataclass
-class Tracer:
+class NsysRuns:
     recorder: Recorder
     tool: Tool
     # What nsys takes outside the program, to start and to write its report.
@@ -36,7 +35,7 @@ class Tracer:
 
     def _kept(self) -> Run | None:
         return next(
-            (run for run in self.recorder.with_role("traced") if (run.folder / TRACE_SUMMARY_FILE).exists()), None
+            (run for run in self.recorder.traced_by("nsys") if (run.folder / TRACE_SUMMARY_FILE).exists()), None
         )
 
     @contextmanager
@@ -94,9 +93,4 @@ class Tracer:
             self._keep_if_it_fits(report, run.folder / f"trace{report.suffix}")
 
     def _keep_if_it_fits(self, file: Path, target: Path) -> None:
-        recorder, size = self.recorder, file.stat().st_size
-        if folder_bytes(recorder.draft) + size <= recorder.options.case_limit_mb * 1e6:
-            file.rename(target)
-        else:
-            note = f"{target.name} ({byte_size(size)}) would exceed --case-limit; the case keeps its summary."
-            recorder.manifest.notes.append(note)
+        self.recorder.manifest.notes += keep_if_it_fits(file, target, self.recorder.options.case_limit_mb)

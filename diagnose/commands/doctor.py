@@ -20,6 +20,7 @@ from diagnose.probes.model.units import byte_size
 from diagnose.probes.tools import nsys
 from diagnose.probes.tools.gpu_watch import open_gpus
 from diagnose.probes.tools.locate import Tool, find_tool
+from diagnose.probes.tools.tracer.build import tracer_for
 from diagnose.report.page import Page
 from diagnose.site import Site, load_site
 
@@ -55,6 +56,14 @@ def _nsys() -> str:
     return _described(tool)
 
 
+def _tracer() -> str:
+    try:
+        cupti = tracer_for(()).cupti
+    except ProbeFailed as error:
+        raise ProbeFailed(f"{error}. nsys takes over, where there is one") from error
+    return f"built against {cupti.library}"
+
+
 def _valgrind() -> str:
     tool = find_tool("valgrind")
     answer = call([tool.path, "-q", shutil.which("true") or "/bin/true"], timeout_s=60)
@@ -71,6 +80,7 @@ def _scratch() -> str:
 _CHECKS: tuple[tuple[str, str, Callable[[], str]], ...] = (
     ("GPU", "clocks, throttling, other processes", _gpus),
     ("nsys", "kernels, managed memory, timing under a profiler", _nsys),
+    ("tracer", "undisturbed timeline, or trace in `diagnose watch`", _tracer),
     ("compute-sanitizer", "device memory errors and races", lambda: _described(find_tool("compute-sanitizer"))),
     ("valgrind", "host memory errors", _valgrind),
     ("ncu", "kernel counters", lambda: _described(find_tool("ncu"))),

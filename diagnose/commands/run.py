@@ -26,7 +26,7 @@ INTERRUPTED = 130
 
 
 def _show_plan(program: Program, options: Options, rules: Rulebook, as_json: bool) -> None:
-    toolbox = open_toolbox(options.probes)
+    toolbox = open_toolbox(options.probes, program.command)
     steps, missing = list(outline(options, toolbox, rules)), list(dict.fromkeys(toolbox.missing.values()))
     command = mask_secrets(shlex.join(program.command))
     if as_json:

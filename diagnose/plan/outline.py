@@ -32,11 +32,14 @@ def outline(options: Options, toolbox: Toolbox, rules: Rulebook) -> Iterator[str
     if options.once:
         limit_s = min(options.total_s, options.stop_after_s or options.total_s)
         end = "to its end" if limit_s == float("inf") else f"for at most {limit_s:g} s"
-        yield f"one {'run under nsys' if traced else 'plain run'}, {end}"
+        kind = "run under nsys" if traced else "run under the built-in tracer" if toolbox.tracer else "plain run"
+        yield f"one {kind}, {end}"
         return
     yield f"a first plain run of at most {first_limit_s(options):g} s, reported apart"
     if not options.yes and not options.prepare:
         yield "if that run wrote files: list them, and ask before going on"
+    if toolbox.tracer:
+        yield "one run under the built-in tracer, for an undisturbed timeline"
     pairs = options.runs or f"{LEAST_PAIRS} to {MOST_PAIRS}"
     if "timing" in options.probes:
         until = "as far as time allows" if options.runs else "until their times are clear"

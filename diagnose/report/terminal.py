@@ -192,3 +192,16 @@ def show(diagnosis: Diagnosis, case: str | None = None) -> None:
             page.paragraph("  ", f"{title_of(other)}: {outcome_of(other)}")
     if case:
         page.line(f"Saved in {case}/. For a ticket: ", (f"diagnose report {shlex.quote(case)}", "cyan"))
+
+
+def show_in_short(diagnosis: Diagnosis, case: str | None) -> None:
+    """Without what was ruled out or not checked."""
+    page = Page()
+    page.paragraph("diagnose: ", title_of(diagnosis), "bold", "bold")
+    if diagnosis.findings:
+        show_time_bar(page, diagnosis.facts)
+        page.line()
+    show_findings(page, diagnosis)
+    show_warnings(page, diagnosis.warnings)
+    if case:
+        page.line("In full: ", (f"diagnose analyze {shlex.quote(case)}", "cyan"))

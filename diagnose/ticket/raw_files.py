@@ -27,7 +27,7 @@ from diagnose.ticket.redactor import Redactor
 # A user's own files in a case's folder stay out.
 _CASE_FILES = re.compile(
     r"(case|binaries)\.json|runs/\d+-[\w-]+/((run|gpu|processes|host-stacks|trace-summary)\.json|std(out|err)\.txt"
-    r"|sanitizer\.log|valgrind-\d+\.xml|ncu\.(csv|txt)|trace\.(sqlite(\.\w+)?|nsys-rep|qdrep))"
+    r"|sanitizer\.log|valgrind-\d+\.xml|ncu\.(csv|txt)|trace\.((sqlite|events)(\.\w+)?|nsys-rep|qdrep))"
 )
 _PRIVATE_KEYS = ("user", "home", "origin", "echoed")
 _HEAD_CHARACTERS, _TAIL_CHARACTERS = 300_000, 60_000

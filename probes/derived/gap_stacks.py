@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
-
-import pandas as pd
 
 from diagnose.probes.derived.gaps import HostActivity, idle_gaps
 from diagnose.probes.model.evidence import Evidence
@@ -22,9 +21,9 @@ _LEAST_SAMPLED_S = 0.05
 def host_gaps(timeline: Timeline) -> Intervals:
     """The gaps between kernels that are the host's own work. If those are brief, all the idle time."""
     busy = timeline.busy()
-    if busy.total_s:
-        gaps = idle_gaps(timeline, busy, HostActivity.of(timeline))
-        between = Intervals.of(gaps[(gaps.reason == "host") & (gaps.end_s > timeline.kernels.start_s.min())])
+    if len(timeline.kernels):
+        gaps = idle_gaps(timeline, busy, HostActivity.of(timeline), timeline.launch_returns_s())
+        between = Intervals.of(gaps[gaps.reason.among("host") & (gaps.end_s > timeline.kernels.start_s[0])])
         if between.total_s >= 2 * _LEAST_SAMPLED_S:
             return between
     return Intervals.between(0, timeline.duration_s) - busy
@@ -32,28 +31,36 @@ def host_gaps(timeline: Timeline) -> Intervals:
 
 def places_in(gaps: Intervals, samples: Iterable[Sample]) -> list[dict[str, Any]]:
     """Seconds by function and line, longest first."""
-    rows = pd.DataFrame([vars(sample) for sample in samples])
-    if rows.empty:
-        return []
-    rows["seconds"] = gaps.overlap_with(rows.start_s, rows.end_s)
-    totals = rows.groupby(["function", "location", "own"]).seconds.sum().nlargest(_MAX_PLACES).round(4)
+    rows = list(samples)
+    totals: dict[tuple[str, str, bool], float] = defaultdict(float)
+    overlaps = gaps.overlap_with([row.start_s for row in rows], [row.end_s for row in rows])
+    for row, seconds in zip(rows, overlaps.tolist(), strict=True):
+        totals[row.function, row.location, row.own] += seconds
     return [
-        {str(key): value for key, value in row.items()} for row in totals[totals > 0].reset_index().to_dict("records")
+        {"function": function, "location": location, "own": own, "seconds": round(seconds, 4)}
+        for (function, location, own), seconds in sorted(totals.items(), key=lambda total: -total[1])[:_MAX_PLACES]
+        if round(seconds, 4)
     ]
+
+
+def _total_s(places: Iterable[dict[str, Any]]) -> float:
+    return sum(float(place["seconds"]) for place in places)
 
 
 def read(run: Run) -> Evidence:
     evidence = Evidence()
-    places = pd.DataFrame(run.optional_json(STACKS_FILE) or [], columns=["function", "location", "own", "seconds"])
-    own = places[places.own.astype(bool)]
-    chosen = own if own.seconds.sum() >= _LEAST_SAMPLED_S else places
-    if chosen.seconds.sum() >= _LEAST_SAMPLED_S:
-        function = chosen.groupby("function").seconds.sum().idxmax()
-        rows = chosen[chosen.function == function]
+    places = run.optional_json(STACKS_FILE) or []
+    own = [place for place in places if place["own"]]
+    chosen = own if _total_s(own) >= _LEAST_SAMPLED_S else places
+    if _total_s(chosen) >= _LEAST_SAMPLED_S:
+        by_function = defaultdict(list)
+        for place in chosen:
+            by_function[place["function"]].append(place)
+        rows = max(by_function.values(), key=_total_s)
         facts = {
-            "stacks.function": function,
-            "stacks.location": rows.location.iloc[0],
-            "stacks.function_share": rows.seconds.sum() / chosen.seconds.sum(),
+            "stacks.function": rows[0]["function"],
+            "stacks.location": rows[0]["location"],
+            "stacks.function_share": _total_s(rows) / _total_s(chosen),
         }
         evidence.add(run.source(STACKS_FILE), facts)
     return evidence

@@ -5,26 +5,26 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from diagnose.probes.derived.totals import MANAGED_CALLS, NO_MIGRATIONS, two_way_share
 from diagnose.probes.model.evidence import Evidence
 from diagnose.probes.model.intervals import Intervals
 from diagnose.probes.model.series import thinned
+from diagnose.probes.model.table import Table, group_ids, sum_by
 from diagnose.probes.model.timeline import Timeline
 
 # The driver services a batch of faults in tens of microseconds, and the kernel waits through those gaps too.
 _FAULT_SERVICE_S = 200e-6
 
 
-def _round_trips(migrations: pd.DataFrame) -> dict[str, Any]:
+def _round_trips(migrations: Table) -> dict[str, Any]:
     """Follow each stretch of addresses through time. Rows cover different ranges each way, so cut them up."""
-    rows = migrations[(migrations.address > 0) & (migrations.direction != "on_device")]
-    if rows.empty:
+    rows = migrations[(migrations.address > 0) & ~migrations.direction.among("on_device")]
+    if not len(rows):
         return {}
     # Addresses are per process, and use 57 bits at most.
-    begin = rows.address.to_numpy() + (pd.factorize(rows.pid)[0].astype("int64") % 32 << 57)
-    end = begin + rows["bytes"].to_numpy()
+    begin = rows.address + (group_ids(rows.pid).astype(np.int64) % 32 << 57)
+    end = begin + rows.bytes
     cuts = np.unique(np.r_[begin, end])
     first, counts = np.searchsorted(cuts, begin), np.searchsorted(cuts, end) - np.searchsorted(cuts, begin)
     row = np.repeat(np.arange(len(rows)), counts)
@@ -32,11 +32,11 @@ def _round_trips(migrations: pd.DataFrame) -> dict[str, Any]:
     order = np.argsort(stretch, kind="stable")
     row, stretch = row[order], stretch[order]
 
-    inbound = (rows.direction == "to_device").to_numpy()[row]
-    cause = rows.cause.to_numpy()
+    inbound = rows.direction.among("to_device")[row]
     # An eviction is the driver making room, and a prefetch is the program's own choice.
-    taken_by_host = ~inbound & ~np.isin(cause, ("eviction", "prefetch"))[row]
-    returned = inbound & (cause != "prefetch")[row] & np.r_[False, taken_by_host[:-1] & (stretch[1:] == stretch[:-1])]
+    taken_by_host = ~inbound & ~rows.cause.among("eviction", "prefetch")[row]
+    on_demand = inbound & ~rows.cause.among("prefetch")[row]
+    returned = on_demand & np.r_[False, taken_by_host[:-1] & (stretch[1:] == stretch[:-1])]
     sizes = np.diff(cuts)
     return {
         "um.footprint_bytes": sizes[np.unique(stretch)].sum(),
@@ -49,37 +49,42 @@ def _round_trips(migrations: pd.DataFrame) -> dict[str, Any]:
 def fault_waits(timeline: Timeline) -> Intervals:
     """When the GPU was fetching pages on demand."""
     rows = timeline.migrations
-    return Intervals.of(rows[(rows.cause != "prefetch") & (rows.direction == "to_device")], _FAULT_SERVICE_S)
+    return Intervals.of(rows[~rows.cause.among("prefetch") & rows.direction.among("to_device")], _FAULT_SERVICE_S)
 
 
 def _stalls(timeline: Timeline) -> dict[str, Any]:
     """A launch that met migrations, less a like one that met none; failing that, the time spent fetching."""
     kernels = timeline.kernels
-    if kernels.empty:
+    if not len(kernels):
         return {}
-    waited = pd.Series(fault_waits(timeline).overlap_with(kernels.start_s, kernels.end_s), index=kernels.index)
-    undisturbed = kernels.duration_s.where(waited == 0).groupby([kernels["name"], kernels["shape"]]).transform("median")
-    stall = (kernels.duration_s - undisturbed).fillna(0).clip(lower=waited).where(waited > 0, 0)
-    by_kernel = stall.groupby(kernels["name"]).sum()
-    facts = {"um.stall_s": stall.sum(), "um.stall_share": stall.sum() / max(kernels.duration_s.sum(), 1e-12)}
+    waited, durations = fault_waits(timeline).overlap_with(kernels.start_s, kernels.end_s), kernels.duration_s
+    # By kind and then by length, the middle of each kind's undisturbed launches is its median.
+    calm, kinds = durations[waited == 0], kernels.like[waited == 0]
+    calm = np.r_[calm[np.lexsort((calm, kinds))], np.nan]
+    counts = np.bincount(kinds, minlength=int(kernels.like.max()) + 1)
+    lower, upper = (np.where(counts, counts.cumsum() - counts + half // 2, -1) for half in (counts - 1, counts))
+    undisturbed = ((calm[lower] + calm[upper]) / 2)[kernels.like]
+    stall = np.where(waited > 0, np.fmax(durations - undisturbed, waited), 0)
+    by_kernel = sum_by(kernels.name.codes, stall)
+    facts = {"um.stall_s": stall.sum(), "um.stall_share": stall.sum() / max(durations.sum(), 1e-12)}
     if by_kernel.max() > 0:
-        worst = by_kernel.idxmax()
-        facts |= {"um.kernel": worst, "um.kernel_launches": (kernels["name"] == worst).sum()}
+        worst = kernels.name.words[by_kernel.argmax()]
+        facts |= {"um.kernel": worst, "um.kernel_launches": kernels.name.among(worst).sum()}
     return facts
 
 
-def _volumes(migrations: pd.DataFrame) -> dict[str, Any]:
+def _volumes(migrations: Table) -> dict[str, Any]:
     facts: dict[str, Any] = {}
-    causes_known = (migrations.cause != "unknown").any()
+    causes_known = not migrations.cause.among("unknown").all()
     for direction in ("to_device", "to_host"):
-        rows = migrations[migrations.direction == direction]
-        facts |= {f"um.{direction}_bytes": rows["bytes"].sum(), f"um.{direction}_moves": len(rows)}
+        rows = migrations[migrations.direction.among(direction)]
+        facts |= {f"um.{direction}_bytes": rows.bytes.sum(), f"um.{direction}_moves": len(rows)}
         for cause in ("fault", "speculative", "prefetch") if causes_known else ():
-            facts[f"um.{cause}_{direction}_bytes"] = rows["bytes"][rows.cause == cause].sum()
+            facts[f"um.{cause}_{direction}_bytes"] = rows.bytes[rows.cause.among(cause)].sum()
     to_device, to_host = facts["um.to_device_bytes"], facts["um.to_host_bytes"]
     facts["um.two_way_share"] = two_way_share(to_device, to_host)
     if causes_known:
-        evicted = migrations["bytes"][migrations.cause == "eviction"].sum()
+        evicted = migrations.bytes[migrations.cause.among("eviction")].sum()
         facts |= {
             "um.evicted_bytes": evicted,
             "um.evicted_share": evicted / max(1, to_host),
@@ -90,8 +95,8 @@ def _volumes(migrations: pd.DataFrame) -> dict[str, Any]:
 
 def add_migration_facts(evidence: Evidence, timeline: Timeline, source: str) -> None:
     migrations = timeline.migrations
-    if migrations.empty:
-        allocates = timeline.calls["name"].isin(MANAGED_CALLS).any()
+    if not len(migrations):
+        allocates = timeline.calls.name.among(*MANAGED_CALLS).any()
         if allocates:
             evidence.gaps.append(NO_MIGRATIONS)
         # Without the calls, as in a bare list of GPU events, an allocation could have gone unseen.
@@ -105,6 +110,10 @@ def add_migration_facts(evidence: Evidence, timeline: Timeline, source: str) -> 
         "um.migration_s": Intervals.of(migrations).total_s,
         "um.gpu_faults": timeline.gpu_faults,
         "um.thrash_count": timeline.thrashes,
+        "um.thrash_bytes": timeline.thrash_bytes,
+        "um.throttle_count": timeline.throttles,
+        "um.throttle_s": timeline.throttle_s,
+        "um.remote_map_count": timeline.remote_maps,
         "um.cpu_faults": timeline.cpu_faults,
         **_volumes(migrations),
         **_round_trips(migrations),
@@ -115,5 +124,5 @@ def add_migration_facts(evidence: Evidence, timeline: Timeline, source: str) -> 
         facts["um.capacity_ratio"] = facts["um.footprint_bytes"] / memory_bytes
     evidence.add(source, facts)
     for direction in ("to_device", "to_host"):
-        moves = migrations[migrations.direction == direction]
-        evidence.plot(f"um.{direction}_bytes", thinned(moves.start_s.tolist(), moves["bytes"].cumsum().tolist()))
+        moves = migrations[migrations.direction.among(direction)]
+        evidence.plot(f"um.{direction}_bytes", thinned(moves.start_s, moves.bytes.cumsum(dtype=float)))

@@ -5,12 +5,12 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from diagnose.probes.derived.totals import MAX_KERNELS, add_top_kernel
 from diagnose.probes.model.evidence import Evidence, Subject
 from diagnose.probes.model.intervals import Times
 from diagnose.probes.model.series import thinned
+from diagnose.probes.model.table import Table, blocks_of, group_ids, largest_first, sum_by
 
 MIN_LIKE_LAUNCHES = 8
 # Clock boost alone moves a healthy kernel by 20 to 30%.
@@ -30,8 +30,11 @@ def _trend(durations: Times) -> str:
 def _best_cut(values: Times) -> int:
     """Where two means fit the sequence best."""
     count = len(values)
-    left = np.arange(1, count)
-    gain = np.cumsum(values - values.mean())[:-1] ** 2 / (left * (count - left))
+    gain = values - values.mean()
+    gain = np.square(np.cumsum(gain, out=gain), out=gain)[:-1]
+    for block in blocks_of(len(gain)):
+        left = np.arange(len(gain[block]), dtype=float) + block.start + 1
+        gain[block] /= left * (count - left)
     return int(np.argmax(gain)) + 1
 
 
@@ -46,7 +49,7 @@ def _repeats(slow: np.ndarray) -> bool:
 def _pattern(durations: Times, slow: np.ndarray) -> str:
     if _repeats(slow):
         return "periodic"
-    cut = _best_cut(slow.astype(float))
+    cut = _best_cut(slow)
     before, after = slow[:cut].mean(), slow[cut:].mean()
     if before > 0.8 and after < 0.2:
         return "steady"  # Slow at first and fast later is a warm-up, or a problem that shrinks.
@@ -59,8 +62,8 @@ def _pattern(durations: Times, slow: np.ndarray) -> str:
     return "episodes" if slow.sum() / episodes >= 10 and slow.mean() < 0.9 else "scattered"
 
 
-def _speeds(launches: pd.DataFrame) -> dict[str, Any]:
-    durations = np.maximum(launches.duration_s.to_numpy(), 1e-9)
+def _speeds(launches: Table) -> dict[str, Any]:
+    durations = np.maximum(launches.duration_s, 1e-9)
     facts: dict[str, Any] = {
         "kernel.like_launches": len(durations),
         "kernel.like_min_s": durations.min(),
@@ -77,68 +80,70 @@ def _speeds(launches: pd.DataFrame) -> dict[str, Any]:
     fast_s, slow_s = np.median(durations[~slow]), np.median(durations[slow])
     if slow_s < MIN_SLOW_RATIO * fast_s or (pattern := _pattern(durations, slow)) == "steady":
         return facts
-    turn = _best_cut(slow.astype(float)) if pattern in ("step", "ramp") else int(np.argmax(slow))
+    turn = _best_cut(slow) if pattern in ("step", "ramp") else int(np.argmax(slow))
     return facts | {
         "kernel.pattern": pattern,
         "kernel.fast_s": fast_s,
         "kernel.slow_s": slow_s,
         "kernel.slow_ratio": slow_s / fast_s,
         "kernel.slow_share": slow.mean(),
-        "kernel.slow_from_s": launches.start_s.iloc[turn],
+        "kernel.slow_from_s": launches[turn : turn + 1].start_s[0],
         "kernel.excess_s": 0.0 if pattern == "periodic" else (durations[slow] - fast_s).sum(),
     }
 
 
-def _like_launches(launches: pd.DataFrame) -> tuple[dict[str, Any], pd.DataFrame]:
+def _like_launches(launches: Table) -> tuple[dict[str, Any], Table]:
     """Of the sets of like launches, the one that lost the most time, or else the costliest."""
-    groups = launches.groupby(["shape", "device", "pid", "overlapped"], sort=False)
+    groups = group_ids(launches.shape, launches.device, launches.pid, launches.overlapped)
     candidates = []
-    for key in groups.duration_s.sum().nlargest(8).index:
-        like = groups.get_group(key)
+    for group in largest_first(sum_by(groups, launches.duration_s))[:8]:
+        like = launches[groups == group]
         # The first launch loads the module and touches the data.
-        facts = _speeds(like.iloc[1:] if len(like) > 1 else like)
+        facts = _speeds(like[1:] if len(like) > 1 else like)
         # Kernels that share the GPU stretch each other, by however much they happen to overlap.
-        if like.overlapped.iloc[0] and facts.get("kernel.pattern") in ("scattered", "episodes"):
+        if like[:1].overlapped[0] and facts.get("kernel.pattern") in ("scattered", "episodes"):
             facts |= {"kernel.pattern": "steady", "kernel.excess_s": 0.0}
         candidates.append((facts, like))
     return max(candidates, key=lambda entry: entry[0].get("kernel.excess_s", 0.0))
 
 
-def _grid_facts(launches: pd.DataFrame) -> dict[str, Any]:
-    blocks, threads = launches.groupby(["blocks", "block_threads"]).duration_s.sum().sort_values().index[-1]
-    if not blocks:
+def _grid_facts(launches: Table, durations: Times) -> dict[str, Any]:
+    grids = group_ids(blocks := launches.blocks, threads := launches.block_threads)
+    on_grid = grids == sum_by(grids, durations).argmax()
+    row = on_grid.argmax()
+    if not blocks[row]:
         return {}
-    alone = launches[(launches.blocks <= blocks) & ~launches.overlapped]
-    on_grid = (launches.blocks == blocks) & (launches.block_threads == threads)
-    typical = on_grid & (launches.duration_s >= 0.8 * launches.duration_s[on_grid].median())
     return {
-        "kernel.blocks": blocks,
-        "kernel.block_threads": threads,
-        "kernel.alone_s": alone.duration_s.sum(),
-        "kernel.typical_launch": typical.argmax(),
+        "kernel.blocks": blocks[row],
+        "kernel.block_threads": threads[row],
+        "kernel.alone_s": durations.sum(where=(blocks <= blocks[row]) & ~launches.overlapped),
+        "kernel.typical_launch": (on_grid & (durations >= 0.8 * np.median(durations[on_grid]))).argmax(),
     }
 
 
-def add_kernel_facts(evidence: Evidence, kernels: pd.DataFrame, source: str) -> None:
-    by_name = kernels.groupby("name", sort=False)
-    all_kernels_s = max(kernels.duration_s.sum(), 1e-12)
-    for place, name in enumerate(by_name.duration_s.sum().nlargest(MAX_KERNELS).index):
-        launches = by_name.get_group(name)
-        durations = launches.duration_s
-        facts = {
-            "kernel.name": name,
-            "kernel.library": launches.library.all(),
-            "kernel.uses_double": launches.double.any(),
-            "kernel.launches": len(launches),
-            "kernel.total_s": durations.sum(),
-            "kernel.time_share": durations.sum() / all_kernels_s,
-            "kernel.min_s": durations.min(),
-            "kernel.mean_s": durations.mean(),
-            "kernel.median_s": durations.median(),
-            "kernel.max_s": durations.max(),
-        }
-        subject, (speeds, like) = Subject("kernel", name), _like_launches(launches)
-        evidence.add(source, facts | _grid_facts(launches) | speeds, subject)
+def _totals(launches: Table, all_kernels_s: float) -> dict[str, Any]:
+    durations = launches.duration_s
+    return {
+        "kernel.library": launches.library.all(),
+        "kernel.uses_double": launches.double.any(),
+        "kernel.launches": len(launches),
+        "kernel.total_s": durations.sum(),
+        "kernel.time_share": durations.sum() / all_kernels_s,
+        "kernel.min_s": durations.min(),
+        "kernel.mean_s": durations.mean(),
+        "kernel.median_s": np.median(durations),
+        "kernel.max_s": durations.max(),
+    } | _grid_facts(launches, durations)
+
+
+def add_kernel_facts(evidence: Evidence, kernels: Table, source: str) -> None:
+    names = kernels.name
+    totals_s, counts = sum_by(names.codes, kernels.duration_s), sum_by(names.codes)
+    for place, code in enumerate([code for code in largest_first(totals_s) if counts[code]][:MAX_KERNELS]):
+        launches, subject = kernels[names.codes == code], Subject("kernel", names.words[code])
+        speeds, like = _like_launches(launches)
+        facts = {"kernel.name": subject.name} | _totals(launches, max(totals_s.sum(), 1e-12))
+        evidence.add(source, facts | speeds, subject)
         if place == 0 or speeds.get("kernel.excess_s"):
-            evidence.plot("kernel.duration_s", thinned(like.start_s.tolist(), like.duration_s.tolist()), subject)
+            evidence.plot("kernel.duration_s", thinned(like.start_s, like.duration_s), subject)
     add_top_kernel(evidence, source)

@@ -6,6 +6,8 @@ import statistics
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from diagnose.probes.derived.outputs import progress_marks
 from diagnose.probes.derived.ratios import PROFILER_ALPHA, ratio_interval
 from diagnose.probes.model.evidence import Evidence, Gap
@@ -19,13 +21,24 @@ _WIDEST_USEFUL_RATIO = 1.25
 # A line that came this early is a banner, not progress.
 _MIN_PROGRESS_SHARE = 0.25
 _SHORTEST_S = 1e-6
+# Among a run's arrivals: (seconds, kernels ended so far).
+KERNEL_MARKS = "kernels"
+
+
+def _times_to_the_same_kernel(runs: Sequence[Run]) -> list[float]:
+    marks = [run.arrivals.get(KERNEL_MARKS) for run in runs]
+    if not all(marks):
+        return []
+    shared = min(each[-1][1] for each in marks if each)
+    curves = (zip(*each, strict=True) for each in marks if each)
+    return [max(float(np.interp(shared, counts, times)), _SHORTEST_S) for times, counts in curves]
 
 
 def comparable_times(runs: Sequence[Run]) -> list[float] | None:
-    """Wall times or, if any run was stopped, when each printed the last line that all of them reached."""
+    """Wall times or, if any run was stopped, when each reached the last line or kernel that all of them did."""
     if not any(run.cut_short for run in runs):
         return [max(run.wall_s, _SHORTEST_S) for run in runs]
-    best: list[float] = []
+    best = _times_to_the_same_kernel(runs)
     for stream in ("stdout", "stderr"):
         marks = [progress_marks(run, stream) for run in runs]
         shared = [key for key in marks[0] if all(key in others for others in marks)]

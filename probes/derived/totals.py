@@ -1,4 +1,4 @@
-"""What timelines and summary tables work out alike. It needs no pandas, so that text is read quickly."""
+"""What timelines and summary tables work out alike. It needs no numpy, so that text is read quickly."""
 
 from __future__ import annotations
 

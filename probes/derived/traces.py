@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import shlex
 
+import numpy as np
+
 from diagnose.probes.derived.breakdown import add_breakdown
 from diagnose.probes.derived.migrations import add_migration_facts
 from diagnose.probes.derived.printed import printed_facts
 from diagnose.probes.derived.spread import add_kernel_facts
 from diagnose.probes.derived.traffic import traffic_facts
-from diagnose.probes.model.calls import kinds_of
 from diagnose.probes.model.evidence import Evidence, Gap
 from diagnose.probes.model.gpus import has_slow_fp64
 from diagnose.probes.model.intervals import Intervals
@@ -24,18 +25,18 @@ _RECOVERABLE = ("error.out_of_memory", "error.no_device")
 
 def _add_call_errors(evidence: Evidence, timeline: Timeline, source: str) -> None:
     failed = timeline.calls[timeline.calls.result != 0]
-    is_launch = kinds_of(failed) == "launch"
+    is_launch = failed.kind.among("launch")
     # The driver API and CUDA 13 answer a bad launch configuration with "invalid value".
-    codes = failed.result.where(~(is_launch & (failed.result == _INVALID_VALUE)), 9)
+    codes = np.where(is_launch & (failed.result == _INVALID_VALUE), 9, failed.result)
     # By the call, since a kernel that was queued before the failure may start after it.
-    last_launch_s = timeline.calls.start_s[kinds_of(timeline.calls) == "launch"].max()
+    last_launch_s = timeline.calls.start_s.max(where=timeline.calls.kind.among("launch"), initial=-np.inf)
     refused_launches = 0
-    for code, rows in failed.groupby(codes, sort=False):
-        error = BY_CODE.get(int(str(code)))
-        if error is None or (error.fact in _RECOVERABLE and rows.start_s.max() < last_launch_s):
+    for code in codes[np.sort(np.unique(codes, return_index=True)[1])]:
+        error = BY_CODE.get(int(code))
+        if error is None or (error.fact in _RECOVERABLE and failed.start_s[codes == code].max() < last_launch_s):
             continue
         if error.fact in ("error.no_kernel_image", "error.bad_launch"):
-            launches = int(is_launch[rows.index].sum())
+            launches = int(is_launch[codes == code].sum())
             refused_launches += launches
             if not launches and len(timeline.kernels):
                 continue
@@ -46,19 +47,23 @@ def _add_call_errors(evidence: Evidence, timeline: Timeline, source: str) -> Non
 
 def _coverage_gap(timeline: Timeline) -> Gap | None:
     if not timeline.attached:
-        return Gap("nsys", "the trace has no CUDA activity: the program made no CUDA call, or was not traced")
+        silence = "the trace has no CUDA activity: the program made no CUDA call, or was not traced"
+        return Gap("nsys", timeline.shortfall or silence)
     if timeline.partial:
-        return Gap("nsys", "the trace ends before the program does")
-    return Gap("nsys", "no kernel ran in the trace") if timeline.kernels.empty else None
+        return Gap("nsys", timeline.shortfall or "the trace ends before the program does")
+    return None if len(timeline.kernels) else Gap("nsys", "no kernel ran in the trace")
 
 
 def timeline_evidence(timeline: Timeline, source: str) -> Evidence:
     evidence = Evidence()
     kernels, device = timeline.kernels, timeline.main_device()
-    busy = timeline.busy()
+    add_kernel_facts(evidence, kernels, source)
+    launch_returns_s, busy = timeline.launch_returns_s(), timeline.busy()
     busy_s = busy.total_s
     overheads = timeline.overheads
-    used_devices = [timeline.devices[number] for number in kernels.device.unique() if number in timeline.devices]
+    used_devices = [
+        timeline.devices[number] for number in np.unique(kernels.device).tolist() if number in timeline.devices
+    ]
     facts = {
         "program.name": program_name(timeline.command),
         "program.command": shlex.join(timeline.command) or None,
@@ -67,10 +72,11 @@ def timeline_evidence(timeline: Timeline, source: str) -> Evidence:
         "run.wall_s": timeline.duration_s or None,
         "trace.tracer": timeline.tracer,
         "trace.has_timeline": True,
+        "trace.dropped_records": timeline.dropped_records,
         "trace.attached": timeline.attached and not timeline.partial,
         "trace.complete": len(kernels) > 0 and not timeline.partial,
         "trace.duration_s": timeline.duration_s,
-        "trace.profiler_startup_s": Intervals.of(overheads[overheads["name"].str.contains("initialization")]).total_s,
+        "trace.profiler_startup_s": Intervals.of(overheads[overheads.name.containing("initialization")]).total_s,
         "device.name": device.name,
         "device.uuids": ",".join(used.uuid for used in used_devices if used.uuid) or None,
         "device.sm_count": device.sm_count,
@@ -81,22 +87,21 @@ def timeline_evidence(timeline: Timeline, source: str) -> Evidence:
     if timeline.attached:
         facts |= {
             "trace.launches": len(kernels),
-            "trace.launch_calls": (kinds_of(timeline.calls) == "launch").sum(),
+            "trace.launch_calls": timeline.calls.kind.among("launch").sum(),
             "trace.gpu_events": len(kernels) + len(timeline.copies) + len(timeline.migrations),
             "trace.kernel_s": kernels.duration_s.sum(),
             "trace.gpu_busy_s": busy_s,
             "trace.gpu_idle_s": max(0.0, timeline.duration_s - busy_s),
             "trace.gpu_busy_share": busy_s / timeline.duration_s if timeline.duration_s else None,
             "trace.unfinished_tail_s": timeline.duration_s - busy.ends.max(initial=0.0),
-            "trace.registers_host_memory": bool(timeline.calls["name"].str.contains("HostRegister").any()),
+            "trace.registers_host_memory": bool(timeline.calls.name.containing("HostRegister").any()),
             "trace.only_library_kernels": bool(kernels.library.all()) if len(kernels) else None,
         }
-        facts |= traffic_facts(timeline)
+        facts |= traffic_facts(timeline, launch_returns_s)
     evidence.add(source, facts | printed_facts(timeline.output.splitlines()))
     if gap := _coverage_gap(timeline):
         evidence.gaps.append(gap)
     _add_call_errors(evidence, timeline, source)
-    add_kernel_facts(evidence, kernels, source)
     add_migration_facts(evidence, timeline, source)
-    add_breakdown(evidence, timeline, busy, source)
+    add_breakdown(evidence, timeline, busy, launch_returns_s, source)
     return evidence

@@ -4,10 +4,6 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 # Up to here a copy takes about as long as one of a single byte.
 SMALL_COPY_BYTES = 32_768
@@ -28,7 +24,3 @@ FILE_CALLS = re.compile(
 @lru_cache(maxsize=4096)
 def call_kind(name: str) -> str:
     return next((kind for kind, pattern in _KINDS if re.match(pattern, name)), "other")
-
-
-def kinds_of(calls: pd.DataFrame) -> pd.Series:
-    return calls["name"].map({name: call_kind(name) for name in calls["name"].unique()})

@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from diagnose.probes.model.table import blocks_of
+
 Times = NDArray[np.float64]
 
 
@@ -22,18 +24,23 @@ class Intervals:
     def covering(cls, starts: ArrayLike, ends: ArrayLike, bridge_s: float = 0.0) -> Intervals:
         """The union of the given intervals, with gaps of up to `bridge_s` closed."""
         starts, ends = np.asarray(starts, dtype=float), np.asarray(ends, dtype=float)
-        starts, ends = starts[ends > starts], ends[ends > starts]
+        if not (lasting := ends > starts).all():
+            starts, ends = starts[lasting], ends[lasting]
         if not len(starts):
             return cls(starts, ends)
-        order = np.argsort(starts, kind="stable")
-        starts, reach = starts[order], np.maximum.accumulate(ends[order])
-        breaks = starts[1:] > reach[:-1] + bridge_s
+        if (starts[1:] < starts[:-1]).any():
+            order = np.argsort(starts, kind="stable")
+            starts, ends = starts[order], ends[order]
+        reach = ends if (ends[1:] >= ends[:-1]).all() else np.maximum.accumulate(ends)
+        breaks = starts[1:] > (reach[:-1] + bridge_s if bridge_s else reach[:-1])
+        if breaks.all():
+            return cls(starts, reach)
         return cls(starts[np.r_[True, breaks]], reach[np.r_[breaks, True]])
 
     @classmethod
     def of(cls, events: Any, bridge_s: float = 0.0) -> Intervals:
         """From a table with `start_s` and `end_s`."""
-        return cls.covering(events["start_s"], events["end_s"], bridge_s)
+        return cls.covering(events.start_s, events.end_s, bridge_s)
 
     @classmethod
     def between(cls, start_s: float, end_s: float) -> Intervals:
@@ -52,25 +59,44 @@ class Intervals:
 
     def overlap_with(self, starts: ArrayLike, ends: ArrayLike) -> Times:
         """For each given interval, how much of it lies inside this set."""
-        return self._covered_until(ends) - self._covered_until(starts)
+        starts, ends = np.asarray(starts, dtype=float), np.asarray(ends, dtype=float)
+        overlaps = np.zeros(len(starts))
+        for block in blocks_of(len(starts)):
+            near = self._touching(starts[block].min(), ends[block].max())
+            if len(near.starts):
+                overlaps[block] = near._covered_until(ends[block]) - near._covered_until(starts[block])
+        return overlaps
 
-    def _covered_until(self, times: ArrayLike) -> Times:
-        times = np.asarray(times, dtype=float)
-        if not len(self.starts):
-            return np.zeros(len(times))
+    def _touching(self, start_s: float, end_s: float) -> Intervals:
+        rows = slice(np.searchsorted(self.ends, start_s), np.searchsorted(self.starts, end_s, side="right"))
+        return Intervals(self.starts[rows], self.ends[rows])
+
+    def _covered_until(self, times: Times) -> Times:
+        lengths = self.lengths
         last = np.maximum(np.searchsorted(self.starts, times, side="right") - 1, 0)
-        before = np.r_[0.0, np.cumsum(self.lengths)][last]
-        covered: Times = before + np.clip(times - self.starts[last], 0, self.lengths[last])
+        before = np.r_[0.0, np.cumsum(lengths)][last]
+        covered: Times = before + np.clip(times - self.starts[last], 0, lengths[last])
         return covered
 
+    def shared_s(self, other: Intervals) -> float:
+        return float(self.overlap_with(other.starts, other.ends).sum())
+
     def __or__(self, other: Intervals) -> Intervals:
-        return Intervals.covering(np.r_[self.starts, other.starts], np.r_[self.ends, other.ends])
+        larger, smaller = sorted((self, other), key=lambda each: -len(each.starts))
+        if not len(smaller.starts):
+            return larger
+        places = np.searchsorted(larger.starts, smaller.starts)
+        return Intervals.covering(
+            np.insert(larger.starts, places, smaller.starts), np.insert(larger.ends, places, smaller.ends)
+        )
 
     def __invert__(self) -> Intervals:
         return Intervals.covering(np.r_[-np.inf, self.ends], np.r_[self.starts, np.inf])
 
     def __and__(self, other: Intervals) -> Intervals:
-        return ~(~self | ~other)
+        return self - ~other if len(self.starts) else self
 
     def __sub__(self, other: Intervals) -> Intervals:
-        return ~(~self | other)
+        if not len(self.starts) or not len((near := other._touching(self.starts[0], self.ends[-1])).starts):
+            return self
+        return ~(~self | near)

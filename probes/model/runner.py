@@ -107,6 +107,9 @@ class Watcher(Protocol):
 
     def sample(self, elapsed_s: float, processes: list[psutil.Process]) -> None: ...
 
+    def thin(self) -> None:
+        """Drops every other sample."""
+
     def save(self, folder: Path) -> None: ...
 
 

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import math
-import statistics
-from collections.abc import Sequence
 from typing import Any
 
 # Each row is a position, then the least, the median and the greatest value near it.
@@ -12,12 +10,15 @@ Series = list[list[float]]
 MAX_POINTS = 200
 
 
-def thinned(positions: Sequence[float], values: Sequence[float]) -> Series:
+def thinned(positions: Any, values: Any) -> Series:
+    """`values` is a list or an array."""
     step = max(1, math.ceil(len(values) / MAX_POINTS))
     rows = []
     for start in range(0, len(values), step):
-        near = values[start : start + step]
-        row = (positions[start + len(near) // 2], min(near), statistics.median(near), max(near))
+        near = values[start : start + step].copy()
+        near.sort()
+        middle = len(near) // 2
+        row = (positions[start + middle], near[0], (near[middle] + near[~middle]) / 2, near[-1])
         rows.append([float(f"{number:.6g}") for number in row])
     return rows
 

@@ -2,14 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
+from diagnose.probes.model.calls import call_kind
 from diagnose.probes.model.intervals import Intervals
+from diagnose.probes.model.names import is_library_kernel, names_double, short_kernel_name
+from diagnose.probes.model.table import (
+    Array,
+    Column,
+    Labels,
+    Table,
+    blocks_of,
+    compact,
+    constant,
+    group_ids,
+    joined,
+    sum_by,
+)
 
 # Each table has start_s and end_s, then these columns. The value is what a tracer that lacks one gives.
 COLUMNS: dict[str, dict[str, Any]] = {
@@ -36,46 +49,99 @@ COLUMNS: dict[str, dict[str, Any]] = {
     "waits": {"name": "", "pid": 0, "thread": 0},
     # NVTX ranges and a framework's own annotations.
     "ranges": {"name": "", "pid": 0, "thread": 0},
+    # When the driver loaded or compiled device code, where the tracer says so apart from the calls.
+    "loads": {},
     # Time that the tracer says it took for itself.
     "overheads": {"name": "", "pid": 0, "thread": 0},
 }
 
 
-def table(kind: str, data: pd.DataFrame | list[dict[str, Any]] | None = None) -> pd.DataFrame:
-    """One of a timeline's tables, sorted by start and with every column present."""
-    given = pd.DataFrame(data)
-    if given.empty:
-        defaults: Mapping[str, Any] = {"start_s": 0.0, "end_s": 0.0, **COLUMNS[kind]}
-        given = pd.DataFrame([defaults]).iloc[:0]
-    frame = given[["start_s", "end_s"]].astype(float)
-    for column, default in COLUMNS[kind].items():
-        frame[column] = given[column].fillna(default).astype(type(default)) if column in given else default
-    # Tracers count whole nanoseconds.
-    frame["duration_s"] = (frame.end_s - frame.start_s).round(9)
-    return frame[frame.duration_s >= 0].sort_values("start_s", kind="stable", ignore_index=True)
+def _column(given: Any, default: Any, count: int) -> Column:
+    if isinstance(given, Labels):
+        return given
+    if given is None or np.isscalar(given):
+        value = default if given is None else given
+        return Labels(constant(np.int8(0), count), [value]) if isinstance(value, str) else constant(value, count)
+    if isinstance(given, list):
+        given = [default if value is None else value for value in given]
+        if isinstance(default, str):
+            return Labels.of(map(str, given))
+        given = np.array([value if isinstance(value, int) else float(value) for value in given])
+    return compact(given if given.dtype.kind in "ib" else np.nan_to_num(given).astype(type(default)))
 
 
-def launch_geometry(axes: pd.DataFrame, signature: pd.Series) -> dict[str, pd.Series]:
-    """The kernel columns that follow from six others: the grid's x, y and z, then the block's."""
-    axes = axes.fillna(0).astype("int64")
-    keys = [signature.fillna(0), *(axes[axis] for axis in axes)]
+def _in_order(columns: dict[str, Column]) -> Table:
+    """One column at a time, so that no second copy of the table is ever held."""
+    starts, ends = Table(columns).start_s, Table(columns).end_s
+    valid = ends >= starts
+    if not valid.all() or (starts[1:] < starts[:-1]).any():
+        order = np.argsort(starts, kind="stable")
+        order = order[valid[order]]
+        del starts, ends
+        for name in columns:
+            columns[name] = getattr(Table({name: columns[name]})[order], name)
+    return Table(columns)
+
+
+def table(kind: str, *parts: dict[str, Any] | list[dict[str, Any]]) -> Table:
+    """One of a timeline's tables, sorted by start and with every column present.
+
+    Each part is a list of rows, or a dictionary of columns, which is emptied to free their memory.
+    """
+    defaults = {"start_s": 0.0, "end_s": 0.0, **COLUMNS[kind]}
+    given = [
+        part if isinstance(part, dict) else {name: [row.get(name) for row in part] for name in defaults}
+        for part in parts or [[]]
+    ]
+    counts = [len(part["start_s"]) for part in given]
+    columns: dict[str, Column] = {}
+    for name, default in defaults.items():
+        pieces: list[Any] = [
+            np.asarray(part.pop(name), dtype=float)
+            if isinstance(default, float)
+            else _column(part.pop(name, None), default, count)
+            for part, count in zip(given, counts, strict=True)
+        ]
+        columns[name] = Labels.joined(pieces) if isinstance(default, str) else joined(pieces)
+    return _in_order(columns)
+
+
+def _product(axes: Sequence[Array]) -> Array:
+    rows = blocks_of(len(axes[0]))
+    return joined([compact(np.prod([axis[block] for axis in axes], axis=0, dtype=np.int64)) for block in rows] or axes)
+
+
+def launch_columns(signatures: Labels, axes: Sequence[Array]) -> dict[str, Column]:
+    """What follows from a kernel's signature, and from the grid's x, y and z and then the block's."""
     return {
-        "shape": axes.groupby(keys, sort=False).ngroup(),
-        "blocks": axes.iloc[:, :3].prod(axis=1),
-        "block_threads": axes.iloc[:, 3:].prod(axis=1),
+        "name": signatures.map(short_kernel_name),
+        "library": signatures.where(is_library_kernel),
+        "double": signatures.where(names_double),
+        "shape": group_ids(signatures.codes, *axes),
+        "blocks": _product(axes[:3]),
+        "block_threads": _product(axes[3:]),
     }
 
 
-def _overlapped(kernels: pd.DataFrame) -> pd.Series:
+def _overlapped(kernels: Table) -> Array:
     """Which launches shared their GPU with another kernel for a good part of their time."""
-    shared = pd.Series(False, index=kernels.index)
-    for _, rows in kernels.groupby("device"):
-        starts, ends = rows.start_s.to_numpy(), rows.end_s.to_numpy()
-        earlier_reach = np.r_[-np.inf, np.maximum.accumulate(ends)[:-1]]
-        next_start = np.r_[starts[1:], np.inf]
-        overlap = np.maximum(np.minimum(earlier_reach, ends) - starts, ends - next_start)
-        shared[rows.index] = overlap > 0.2 * (ends - starts)
-    return shared
+    shared = np.zeros(len(kernels), dtype=bool)
+    for device in np.flatnonzero(sum_by(devices := group_ids(kernels.device))):
+        rows = kernels[on_device := devices == device]
+        starts, ends = rows.start_s, rows.end_s
+        margin = 0.2 * (ends - starts)
+        overlaps = np.zeros(len(rows), dtype=bool)
+        overlaps[:-1] = ends[:-1] - starts[1:] > margin[:-1]
+        reach = np.maximum.accumulate(ends)[:-1]
+        overlaps[1:] |= np.minimum(reach, ends[1:], out=reach) - starts[1:] > margin[1:]
+        shared[on_device] = overlaps
+    return compact(shared)
+
+
+def _launch_keys(rows: Table) -> Array:
+    keys: Array = rows.pid.astype(np.int64) << 32
+    keys += rows.correlation
+    return keys
 
 
 @dataclass(frozen=True)
@@ -91,13 +157,14 @@ class Device:
 class Timeline:
     tracer: str
     duration_s: float
-    kernels: pd.DataFrame = field(default_factory=lambda: table("kernels"))
-    copies: pd.DataFrame = field(default_factory=lambda: table("copies"))
-    migrations: pd.DataFrame = field(default_factory=lambda: table("migrations"))
-    calls: pd.DataFrame = field(default_factory=lambda: table("calls"))
-    waits: pd.DataFrame = field(default_factory=lambda: table("waits"))
-    ranges: pd.DataFrame = field(default_factory=lambda: table("ranges"))
-    overheads: pd.DataFrame = field(default_factory=lambda: table("overheads"))
+    kernels: Table = field(default_factory=lambda: table("kernels"))
+    copies: Table = field(default_factory=lambda: table("copies"))
+    migrations: Table = field(default_factory=lambda: table("migrations"))
+    calls: Table = field(default_factory=lambda: table("calls"))
+    waits: Table = field(default_factory=lambda: table("waits"))
+    ranges: Table = field(default_factory=lambda: table("ranges"))
+    overheads: Table = field(default_factory=lambda: table("overheads"))
+    loads: Table = field(default_factory=lambda: table("loads"))
     devices: dict[int, Device] = field(default_factory=dict)
     command: list[str] = field(default_factory=list)
     host: str | None = None
@@ -109,11 +176,39 @@ class Timeline:
     gpu_faults: int | None = None
     cpu_faults: int | None = None
     thrashes: int | None = None
+    thrash_bytes: int | None = None
+    throttles: int | None = None
+    throttle_s: float | None = None
+    remote_maps: int | None = None
+    # The driver compiled PTX.
+    compiled_ptx: bool = False
+    dropped_records: int | None = None
+    # Why it is partial, where the tracer says.
+    shortfall: str | None = None
     # What the program printed, if the tracer kept it.
     output: str = ""
 
     def __post_init__(self) -> None:
-        self.kernels = self.kernels.assign(overlapped=_overlapped(self.kernels))
+        kernels = self.kernels
+        # `like` is equal for the launches that can be expected to take equally long.
+        self.kernels = kernels.assign(
+            overlapped=_overlapped(kernels), like=group_ids(kernels.name.codes, kernels.shape)
+        )
+        self.calls = self.calls.assign(kind=self.calls.name.map(call_kind))
+
+    def launch_returns_s(self) -> Array:
+        """For each kernel, when the call that launched it returned; NaN if the trace lacks that call."""
+        calls = self.calls[self.calls.kind.among("launch")]
+        returns_s = np.full(len(self.kernels), np.nan)
+        if len(keys := _launch_keys(calls)):
+            if (keys[1:] < keys[:-1]).any():
+                calls = calls[np.argsort(keys, kind="stable")]
+                keys.sort()
+            for block in blocks_of(len(returns_s)):
+                wanted = _launch_keys(self.kernels[block])
+                places = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
+                returns_s[block] = np.where(keys[places] == wanted, calls[places].end_s, np.nan)
+        return returns_s
 
     def busy(self) -> Intervals:
         """When a kernel, a copy or a migration was running."""
@@ -122,6 +217,7 @@ class Timeline:
     def main_device(self) -> Device:
         """The GPU that ran the most kernel time."""
         if len(self.kernels):
-            busiest: Any = self.kernels.groupby("device").duration_s.sum().idxmax()
+            devices = group_ids(self.kernels.device)
+            busiest = self.kernels.device[np.argmax(devices == sum_by(devices, self.kernels.duration_s).argmax())]
             return self.devices.get(int(busiest), Device())
         return next(iter(self.devices.values()), Device())

@@ -61,6 +61,10 @@ class GpuWatcher:
             reading.time_s = round(elapsed_s, 3)
             self._during.append(reading)
 
+    def thin(self) -> None:
+        kept = set(sorted({reading.time_s or 0 for reading in self._during})[1::2])
+        self._during = [reading for reading in self._during if reading.time_s in kept]
+
     def save(self, folder: Path) -> None:
         phases = {"before": self._before, "during": self._during, "after": self._read(with_settings=True)}
         seen = {process.pid for phase in phases.values() for reading in phase for process in reading.processes or ()}

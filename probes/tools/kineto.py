@@ -12,10 +12,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-import pandas as pd
+import numpy as np
 
-from diagnose.probes.model.names import is_library_kernel, short_kernel_name
-from diagnose.probes.model.timeline import Device, Timeline, launch_geometry, table
+from diagnose.probes.model.table import Array, Labels, Table
+from diagnose.probes.model.timeline import Device, Timeline, launch_columns, table
 
 # Older versions capitalise these, and drop the prefixes.
 _TABLES = {
@@ -85,18 +85,14 @@ def _row(kind: str, event: dict[str, Any]) -> dict[str, Any]:
     return row
 
 
-def _kernels(rows: list[dict[str, Any]], graph_launches: pd.Series) -> pd.DataFrame:
-    if not rows:
-        return table("kernels")
-    frame = pd.DataFrame(rows)
-    signatures = frame["name"]
-    described = frame.assign(
-        name=signatures.map(short_kernel_name),
-        library=signatures.map(is_library_kernel),
-        in_graph=frame.correlation.isin(graph_launches),
-        **launch_geometry(frame.reindex(columns=list("xyzijk")), signatures),
-    )
-    return table("kernels", described)
+def _kernels(rows: list[dict[str, Any]], graph_launches: Array) -> Table:
+    def column(name: str) -> Array:
+        return np.array([_integer(row.get(name)) or 0 for row in rows], dtype=np.int64)
+
+    columns: dict[str, Any] = {name: column(name) for name in ("device", "stream", "correlation")}
+    columns |= {name: [row[name] for row in rows] for name in ("start_s", "end_s")}
+    columns |= launch_columns(Labels.of(row["name"] for row in rows), [column(axis) for axis in "xyzijk"])
+    return table("kernels", columns | {"in_graph": np.isin(columns["correlation"], graph_launches)})
 
 
 def read(text: str) -> Timeline | None:
@@ -119,7 +115,7 @@ def read(text: str) -> Timeline | None:
     return Timeline(
         tracer="torch.profiler",
         duration_s=(last_us - first_us) / 1e6,
-        kernels=_kernels(rows["kernels"], calls.correlation[calls["name"].str.contains("GraphLaunch")]),
+        kernels=_kernels(rows["kernels"], calls.correlation[calls.name.containing("GraphLaunch")]),
         copies=table("copies", rows["copies"]),
         calls=calls,
         ranges=table("ranges", rows["ranges"]),

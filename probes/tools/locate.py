@@ -57,12 +57,13 @@ def _natural_order(path: str) -> list[tuple[int, str]]:
     return [(int(part), "") if part.isdigit() else (0, part) for part in re.split(r"(\d+)", path)]
 
 
-def _roots() -> Iterator[str]:
+def toolkit_roots() -> Iterator[str]:
+    """As patterns for glob."""
     yield from (glob.escape(os.environ[name]) for name in _ROOT_VARIABLES if os.environ.get(name))
     for neighbour in filter(None, map(shutil.which, ("nvcc", "ncu"))):
         resolved = Path(neighbour).resolve()
         yield from (glob.escape(str(root)) for root in (Path(neighbour).parent.parent, *resolved.parents[:2]))
-    yield from os.environ.get("DIAGNOSE_TOOL_ROOTS", ":".join(_USUAL_ROOTS)).split(":")
+    yield from filter(None, os.environ.get("DIAGNOSE_TOOL_ROOTS", ":".join(_USUAL_ROOTS)).split(":"))
 
 
 def _candidates(name: str) -> Iterator[str]:
@@ -71,7 +72,7 @@ def _candidates(name: str) -> Iterator[str]:
     # An optional extra is installed beside our own interpreter, whose folder need not be on PATH.
     if os.access(beside_us := Path(sys.executable).with_name(name), os.X_OK):
         yield str(beside_us)
-    for root in filter(None, _roots()):
+    for root in toolkit_roots():
         for place in _PLACES_IN_A_ROOT:
             newest_first = sorted(glob.glob(f"{root}/{place}/{name}"), key=_natural_order, reverse=True)
             yield from (path for path in newest_first if os.path.isfile(path) and os.access(path, os.X_OK))

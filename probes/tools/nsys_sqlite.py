@@ -5,17 +5,24 @@ Times are nanoseconds, names are ids into StringIds, and a table with no events 
 
 from __future__ import annotations
 
+from itertools import chain, repeat
 from typing import Any
 
-import pandas as pd
+import numpy as np
 
-from diagnose.probes.model.database import Database
-from diagnose.probes.model.names import api_name, framework_in, is_library_kernel, names_double, short_kernel_name
-from diagnose.probes.model.timeline import Device, Timeline, launch_geometry, table
+from diagnose.probes.model.database import MISSING, Database
+from diagnose.probes.model.names import api_name, framework_in
+from diagnose.probes.model.table import Labels, Table, blocks_of, compact, joined
+from diagnose.probes.model.timeline import Device, Timeline, launch_columns, table
 
-_SPAN = {"start": "start_s", "end": "end_s"}
-_ON_GPU = {**_SPAN, "deviceId": "device", "globalPid": "owner", "correlationId": "correlation"}
-_ON_HOST = {**_SPAN, "globalTid": "owner", "nameId": "name_id"}
+_NUMBERS = {
+    "deviceId": "device",
+    "streamId": "stream",
+    "correlationId": "correlation",
+    "returnValue": "result",
+    "virtualAddress": "address",
+    "bytes": "bytes",
+}
 GEOMETRY = ("gridX", "gridY", "gridZ", "blockX", "blockY", "blockZ")
 
 # ENUM_CUDA_MEMCPY_OPER, ENUM_CUDA_MEM_KIND and ENUM_CUDA_UNIF_MEM_MIGRATION.
@@ -32,67 +39,63 @@ def recognises(database: Database) -> bool:
     return "StringIds" in database.tables
 
 
-def _events(database: Database, name: str, columns: dict[str, str]) -> pd.DataFrame:
-    frame = database.frame(name, columns).dropna(subset=["start_s", "end_s"])
-    frame[["start_s", "end_s"]] = frame[["start_s", "end_s"]].astype(float) / 1e9
-    owner = frame.owner.fillna(0).astype("int64").to_numpy()
-    return frame.assign(pid=(owner >> 24) & 0xFFFFFF, thread=owner & 0xFFFFFF)
+def _events(database: Database, name: str, owner: str, *others: str) -> dict[str, Any]:
+    """With the timeline's names for the columns that all tables share."""
+    rows: dict[str, Any] = database.integers(name, "start", "end", owner, *others)
+    untimed = (rows["start"] == MISSING) | (rows["end"] == MISSING)
+    rows["start_s"], rows["end_s"] = rows.pop("start") / 1e9, rows.pop("end") / 1e9
+    rows["end_s"][untimed] = np.nan
+    owners = rows.pop(owner)
+    for column, shift in (("pid", 24), ("thread", 0)):
+        parts = (owners[block].astype(np.int64).clip(0) >> shift & 0xFFFFFF for block in blocks_of(len(owners)))
+        rows[column] = joined([*map(compact, parts)] or [owners])
+    return rows | {_NUMBERS[column]: compact(rows.pop(column).clip(0)) for column in others if column in _NUMBERS}
 
 
-def _named(ids: pd.Series, strings: dict[int, str], convert: Any = str) -> pd.Series:
-    return ids.map({key: convert(strings.get(key, "unknown")) for key in ids.dropna().unique()})
+def _gpu_events(database: Database, kind: str, *others: str) -> dict[str, Any]:
+    return _events(database, f"CUPTI_ACTIVITY_KIND_{kind}", "globalPid", "deviceId", "correlationId", *others)
 
 
-def _kernels(database: Database, strings: dict[int, str]) -> pd.DataFrame:
-    columns = {**_ON_GPU, "streamId": "stream", "demangledName": "signature", "graphNodeId": "graph_node"}
-    frame = _events(database, "CUPTI_ACTIVITY_KIND_KERNEL", columns | {axis: axis for axis in GEOMETRY})
-    frame = frame.assign(
-        name=_named(frame.signature, strings, short_kernel_name),
-        library=_named(frame.signature, strings, is_library_kernel),
-        double=_named(frame.signature, strings, names_double),
-        in_graph=frame.graph_node.notna(),
-        **launch_geometry(frame[list(GEOMETRY)], frame.signature),
-    )
-    graphs = _events(database, "CUPTI_ACTIVITY_KIND_GRAPH_TRACE", _ON_GPU | {"graphId": "shape"})
-    if len(graphs):
-        whole_graphs = table("kernels", graphs.assign(name="CUDA graph", in_graph=True))
-        frame = pd.concat([table("kernels", frame), whole_graphs])
-    return table("kernels", frame)
+def _kernels(database: Database, strings: dict[int, str]) -> tuple[Table, list[str]]:
+    """And their signatures."""
+    rows = _gpu_events(database, "KERNEL", "streamId", "demangledName", "graphNodeId", *GEOMETRY)
+    signatures = Labels.for_ids(rows.pop("demangledName"), strings)
+    rows["in_graph"] = rows.pop("graphNodeId") != MISSING
+    rows |= launch_columns(signatures, [compact(rows.pop(axis).clip(0)) for axis in GEOMETRY])
+    graphs = _gpu_events(database, "GRAPH_TRACE", "graphId")
+    graphs |= {"name": "CUDA graph", "in_graph": True, "shape": graphs["graphId"]}
+    return table("kernels", rows, graphs), signatures.words
 
 
-def _copies_and_migrations(database: Database) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _copies_and_migrations(database: Database) -> tuple[Table, Table]:
     extra = ("bytes", "copyKind", "srcKind", "dstKind", "migrationCause", "virtualAddress")
-    frame = _events(database, "CUPTI_ACTIVITY_KIND_MEMCPY", _ON_GPU | {column: column for column in extra})
-    migrated = frame.copyKind.isin(list(_MIGRATION_DIRECTIONS))
-    migrations = frame[migrated].assign(
-        direction=lambda rows: rows.copyKind.map(_MIGRATION_DIRECTIONS),
-        cause=lambda rows: rows.migrationCause.map(MIGRATION_CAUSES),
-        address=lambda rows: rows.virtualAddress,
+    rows = Table(_gpu_events(database, "MEMCPY", *extra))
+    migrated = np.isin(rows.copyKind, list(_MIGRATION_DIRECTIONS))
+    moves, copies = rows[migrated], rows[~migrated]
+    moves = moves.assign(
+        direction=Labels.for_ids(moves.copyKind, _MIGRATION_DIRECTIONS),
+        cause=Labels.for_ids(moves.migrationCause, MIGRATION_CAUSES),
     )
-    copies = frame[~migrated].assign(
-        direction=lambda rows: rows.copyKind.map(COPY_DIRECTIONS).fillna("on_device"),
-        pageable=lambda rows: (rows.srcKind == _PAGEABLE) | (rows.dstKind == _PAGEABLE),
+    copies = copies.assign(
+        direction=Labels.for_ids(copies.copyKind, COPY_DIRECTIONS, "on_device"),
+        pageable=(copies.srcKind == _PAGEABLE) | (copies.dstKind == _PAGEABLE),
     )
-    memsets = _events(database, "CUPTI_ACTIVITY_KIND_MEMSET", _ON_GPU | {"bytes": "bytes"})
-    both = pd.concat([table("copies", copies), table("copies", memsets.assign(direction="on_device"))])
-    return table("copies", both), table("migrations", migrations)
+    memsets = _gpu_events(database, "MEMSET", "bytes") | {"direction": "on_device"}
+    return table("copies", copies.columns(), memsets), table("migrations", moves.columns())
 
 
-def _calls(database: Database, strings: dict[int, str]) -> pd.DataFrame:
-    columns = _ON_HOST | {"returnValue": "result", "correlationId": "correlation"}
-    frame = _events(database, "CUPTI_ACTIVITY_KIND_RUNTIME", columns)
-    return table("calls", frame.assign(name=_named(frame.name_id, strings, api_name)))
+def _host_events(database: Database, name: str, kind: str, strings: dict[int, str], *others: str) -> Table:
+    rows = _events(database, name, "globalTid", "nameId", *others)
+    names = Labels.for_ids(rows.pop("nameId"), strings)
+    rows["name"] = names.map(api_name) if kind == "calls" else names
+    return table(kind, rows)
 
 
-def _host_events(database: Database, name: str, kind: str, strings: dict[int, str]) -> pd.DataFrame:
-    frame = _events(database, name, _ON_HOST)
-    return table(kind, frame.assign(name=_named(frame.name_id, strings)))
-
-
-def _ranges(database: Database, strings: dict[int, str]) -> pd.DataFrame:
-    frame = _events(database, "NVTX_EVENTS", {**_SPAN, "globalTid": "owner", "text": "name", "textId": "name_id"})
-    names = frame["name"].where(frame["name"].notna(), _named(frame.name_id, strings))
-    return table("ranges", frame.assign(name=names))
+def _ranges(database: Database, strings: dict[int, str]) -> Table:
+    rows = _events(database, "NVTX_EVENTS", "globalTid", "textId")
+    texts = zip(rows["textId"].tolist(), chain(database.rows("NVTX_EVENTS", "text"), repeat((None,))), strict=False)
+    names = Labels.of(strings.get(key, "") if text is None else str(text) for key, (text,) in texts)
+    return table("ranges", rows | {"name": names})
 
 
 def _devices(database: Database) -> dict[int, Device]:
@@ -138,12 +141,12 @@ def _fault_counts(database: Database) -> tuple[int | None, int | None]:
 
 def read(database: Database) -> Timeline:
     strings = {key: str(value) for key, value in database.rows("StringIds", "id", "value")}
-    kernels, calls = _kernels(database, strings), _calls(database, strings)
+    kernels, signatures = _kernels(database, strings)
+    calls = _host_events(database, "CUPTI_ACTIVITY_KIND_RUNTIME", "calls", strings, "returnValue", "correlationId")
     copies, migrations = _copies_and_migrations(database)
     messages = "\n".join(str(text) for (text,) in database.rows("DIAGNOSTIC_EVENT", "text"))
     last_event_s = max((rows.end_s.max() for rows in (kernels, calls, copies, migrations) if len(rows)), default=0)
     stated_s = max((int(ns) / 1e9 for (ns,) in database.rows("ANALYSIS_DETAILS", "duration") if ns), default=0)
-    signatures = {key for (key,) in database.rows("CUPTI_ACTIVITY_KIND_KERNEL", "demangledName")}
     overheads = _host_events(database, "PROFILER_OVERHEAD", "overheads", strings)
     gpu_faults, cpu_faults = _fault_counts(database)
     return Timeline(
@@ -159,10 +162,11 @@ def read(database: Database) -> Timeline:
         devices=_devices(database),
         command=_command(database),
         host=_host(database),
-        framework=framework_in(" ".join([*(strings.get(key, "") for key in signatures), *set(overheads["name"])])),
+        framework=framework_in(" ".join([*signatures, *overheads.name.words])),
         attached=bool(len(calls) or len(kernels)) or ATTACHED_MESSAGE in messages,
         partial=LOST_EVENTS_MESSAGE in messages or bool(database.damaged),
         output="\n".join(strings.get(key, "") for (key,) in database.rows("ProcessStreams", "contentId")),
+        compiled_ptx=bool(overheads.name.containing("ptxjit").any()),
         gpu_faults=gpu_faults,
         cpu_faults=cpu_faults,
     )

@@ -15,7 +15,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from diagnose.probes.model.delimited import cells_of, delimiter_of
-from diagnose.probes.model.names import api_name, framework_in, is_library_kernel, short_kernel_name
+from diagnose.probes.model.names import api_name, framework_in
 from diagnose.probes.model.numbers import decimal_mark, parse_number
 from diagnose.probes.model.summary import Summary, Totals, add_totals
 
@@ -152,41 +152,41 @@ def _take(summary: Summary, found: _Table, kind: str) -> None:
 
 
 def _timeline(found: _Table) -> Timeline | None:
-    # Only here, since most tables are summaries and pandas takes 0.3 s to import.
-    import pandas as pd
+    # Only here, since most tables are summaries and need no numpy.
+    import numpy as np
 
-    from diagnose.probes.model.timeline import Device, Timeline, launch_geometry, table
+    from diagnose.probes.model.table import Array, Labels, Table
+    from diagnose.probes.model.timeline import Device, Timeline, launch_columns, table
 
-    def column(name: str, scales: dict[str, float] | None = None) -> pd.Series:
-        return pd.Series([found.number(row, name, scales) for row in found.rows], dtype=float)
+    def column(name: str, scales: dict[str, float] | None = None) -> Array:
+        return np.array([found.number(row, name, scales) for row in found.rows], dtype=float)
 
-    text = pd.DataFrame(found.rows).reindex(columns=["name", "device", "srcmemkd", "dstmemkd"]).fillna("")
+    def text(name: str) -> Labels:
+        return Labels.of(row.get(name) or "" for row in found.rows)
+
     start_s = column("start", _SECONDS)
     # Old versions round each start to the second.
-    if start_s.nunique() < len(start_s) / 2:
+    if len(np.unique(start_s)) < len(start_s) / 2:
         return None
-    names, devices = text["name"], pd.factorize(text.device)
-    events = pd.DataFrame({"start_s": start_s, "end_s": start_s + column("duration", _SECONDS)}).assign(
-        device=devices[0],
+    names, devices = text("name"), text("device")
+    axes = [np.nan_to_num(column(axis)).astype(np.int64) for axis in "grdx grdy grdz blkx blky blkz".split()]
+    events = Table({"start_s": start_s, "end_s": start_s + column("duration", _SECONDS)}).assign(
+        device=devices.codes,
         stream=column("strm"),
         bytes=column("bytes", _BYTES if "bytes" in found.units else None).round(),
         direction=names.map(_direction),
-        pageable=(text.srcmemkd == "Pageable") | (text.dstmemkd == "Pageable"),
-        name=names.map(short_kernel_name),
-        library=names.map(is_library_kernel),
-        **launch_geometry(
-            pd.DataFrame({axis: column(axis) for axis in "grdx grdy grdz blkx blky blkz".split()}), names
-        ),
+        pageable=text("srcmemkd").among("Pageable") | text("dstmemkd").among("Pageable"),
+        **launch_columns(names, axes),
     )
-    is_copy, unified = names.str.startswith("[CUDA"), names.str.contains("Unified")
+    is_copy, unified = names.where(lambda name: name.startswith("[CUDA")), names.containing("Unified")
     return Timeline(
         tracer="nsys",
-        duration_s=events.end_s.max(),
-        kernels=table("kernels", events[~is_copy]),
-        copies=table("copies", events[is_copy & ~unified]),
-        migrations=table("migrations", events[is_copy & unified]),
-        devices={number: Device(re.sub(r" \(\d+\)$", "", name)) for number, name in enumerate(devices[1])},
-        framework=framework_in(" ".join(set(names))),
+        duration_s=np.nan_to_num(events.end_s).max(),
+        kernels=table("kernels", events[~is_copy].columns()),
+        copies=table("copies", events[is_copy & ~unified].columns()),
+        migrations=table("migrations", events[is_copy & unified].columns()),
+        devices={number: Device(re.sub(r" \(\d+\)$", "", name)) for number, name in enumerate(devices.words)},
+        framework=framework_in(" ".join(names.words)),
         attached=True,
     )
 

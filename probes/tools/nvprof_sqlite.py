@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-import pandas as pd
+import numpy as np
 
-from diagnose.probes.model.database import Database
-from diagnose.probes.model.names import framework_in, is_library_kernel, short_kernel_name
-from diagnose.probes.model.timeline import Device, Timeline, launch_geometry, table
+from diagnose.probes.model.database import MISSING, Database
+from diagnose.probes.model.names import framework_in
+from diagnose.probes.model.table import Labels, Table
+from diagnose.probes.model.timeline import Device, Timeline, launch_columns, table
 from diagnose.probes.tools.nsys_sqlite import COPY_DIRECTIONS, GEOMETRY, MIGRATION_CAUSES
 
 _PREFIX = "CUPTI_ACTIVITY_KIND_"
@@ -34,7 +35,7 @@ _RUNTIME_CALLS = {
 }
 # cupti_activity.h. Its memory kinds are one higher than nsys's.
 _PAGEABLE = 1
-_MIGRATION_COUNTERS = {1: "to_device", 2: "to_host", 8: "on_device"}
+MIGRATION_COUNTERS = {1: "to_device", 2: "to_host", 8: "on_device"}
 _THRASHING_COUNTER = 5
 
 
@@ -42,10 +43,10 @@ def recognises(database: Database) -> bool:
     return "StringTable" in database.tables
 
 
-def _events(database: Database, kind: str, *columns: str, **renamed: str) -> pd.DataFrame:
-    wanted = {"start": "start_s", "end": "end_s", **{column: column for column in columns}, **renamed}
-    frame = database.frame(_PREFIX + kind, wanted).dropna(subset=["start_s", "end_s"])
-    return frame[frame.start_s > 0]
+def _events(database: Database, kind: str, *columns: str, **renamed: str) -> Table:
+    found = database.integers(_PREFIX + kind, "start", "end", *columns, *renamed)
+    rows = Table({renamed.get(name, name): values.clip(0) for name, values in found.items()})
+    return rows[(found["start"] > 0) & (found["end"] != MISSING)]
 
 
 def _devices(database: Database, strings: dict[int, str]) -> dict[int, Device]:
@@ -60,40 +61,39 @@ def read(database: Database) -> Timeline:
     strings = {key: str(value) for key, value in database.rows("StringTable", "_id_", "value")}
     on_gpu = {"deviceId": "device", "streamId": "stream", "correlationId": "correlation"}
     kernel_table = "CONCURRENT_KERNEL" if database.rows(_PREFIX + "CONCURRENT_KERNEL", "_id_") else "KERNEL"
-    kernels = _events(database, kernel_table, "name", *GEOMETRY, **on_gpu)
-    copies = _events(database, "MEMCPY", "bytes", "copyKind", "srcKind", "dstKind", **on_gpu)
-    calls = _events(database, "RUNTIME", "cbid", threadId="thread", correlationId="correlation")
-    counters = _events(database, "UNIFIED_MEMORY_COUNTER", "counterKind", "address", "flags", value="bytes")
-    frames = [frame for frame in (kernels, copies, calls, counters) if len(frame)]
-    origin = min((frame.start_s.min() for frame in frames), default=0)
-    for frame in frames:
-        frame[["start_s", "end_s"]] = (frame[["start_s", "end_s"]] - origin) / 1e9
-
-    signatures = kernels["name"].map(strings).fillna("unknown")
-    kernels = kernels.assign(
-        name=signatures.map(short_kernel_name),
-        library=signatures.map(is_library_kernel),
-        **launch_geometry(kernels[list(GEOMETRY)], signatures),
+    found: tuple[Table, ...] = (
+        _events(database, kernel_table, "name", *GEOMETRY, **on_gpu),
+        _events(database, "MEMCPY", "bytes", "copyKind", "srcKind", "dstKind", **on_gpu),
+        _events(database, "RUNTIME", "cbid", threadId="thread", correlationId="correlation"),
+        _events(database, "UNIFIED_MEMORY_COUNTER", "counterKind", "address", "flags", value="bytes"),
     )
+    origin = min((np.int64(rows.start.min()) for rows in found if len(rows)), default=0)
+    found = tuple(rows.assign(start_s=(rows.start - origin) / 1e9, end_s=(rows.end - origin) / 1e9) for rows in found)
+    kernels, copies, calls, counters = found
+
+    signatures = Labels.for_ids(kernels.name, strings)
+    kernels = kernels.assign(**launch_columns(signatures, [getattr(kernels, axis) for axis in GEOMETRY]))
     copies = copies.assign(
-        direction=copies.copyKind.map(COPY_DIRECTIONS).fillna("on_device"),
+        direction=Labels.for_ids(copies.copyKind, COPY_DIRECTIONS, "on_device"),
         pageable=(copies.srcKind == _PAGEABLE) | (copies.dstKind == _PAGEABLE),
     )
-    migrations = counters.assign(
-        direction=counters.counterKind.map(_MIGRATION_COUNTERS), cause=counters["flags"].map(MIGRATION_CAUSES)
+    moves = counters[np.isin(counters.counterKind, list(MIGRATION_COUNTERS))]
+    moves = moves.assign(
+        direction=Labels.for_ids(moves.counterKind, MIGRATION_COUNTERS),
+        cause=Labels.for_ids(moves.flags, MIGRATION_CAUSES),
     )
     process_names = [strings.get(key, "") for (key,) in database.rows(_PREFIX + "NAME", "name")]
     return Timeline(
         tracer="nvprof",
-        duration_s=max((frame.end_s.max() for frame in frames), default=0.0),
-        kernels=table("kernels", kernels),
-        copies=table("copies", copies),
-        migrations=table("migrations", migrations.dropna(subset=["direction"])),
-        calls=table("calls", calls.assign(name=calls.cbid.map(_RUNTIME_CALLS).fillna("other"))),
+        duration_s=max(rows.end_s.max(initial=0.0) for rows in found),
+        kernels=table("kernels", kernels.columns()),
+        copies=table("copies", copies.columns()),
+        migrations=table("migrations", moves.columns()),
+        calls=table("calls", calls.assign(name=Labels.for_ids(calls.cbid, _RUNTIME_CALLS, "other")).columns()),
         devices=_devices(database, strings),
         command=process_names[0].split() if process_names else [],
-        framework=framework_in(" ".join(set(signatures))),
-        attached=bool(frames),
+        framework=framework_in(" ".join(signatures.words)),
+        attached=any(map(len, found)),
         partial=bool(database.damaged),
         thrashes=int((counters.counterKind == _THRASHING_COUNTER).sum()) or None,
     )

@@ -136,6 +136,9 @@ class ProcessWatcher:
             self._environment = kept_variables(process.environ())
             self.own_binaries |= {path for path in paths.splitlines() if not _NOT_THE_USERS.search(path)}
 
+    def thin(self) -> None:
+        del self._samples[::2]
+
     def save(self, folder: Path) -> None:
         record = {
             "allowed_cores": min(len(self._cores or os.sched_getaffinity(0)), _cgroup_cores()),

@@ -1,0 +1,142 @@
+"""What tracing and analysis cost, each as a ratio to its peer in the same run.
+
+python -m benchmarks.speed [BUILD_DIR]
+
+The rows about tracing need a GPU and nvcc, or specimens that were built into BUILD_DIR. All need nsys.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import shlex
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchmarks.large_traces import repeated_export
+from diagnose.probes.model.errors import ProbeFailed
+from diagnose.probes.tools.gpu_watch import open_gpus
+from diagnose.probes.tools.locate import find_tool
+from diagnose.probes.tools.tracer.build import tracer_for
+from fixtures.catalogue import RECORDINGS, specimens
+from fixtures.record import build
+
+ROUNDS = 3
+DIAGNOSE = (sys.executable, "-m", "diagnose")
+GPU_BOUND, TRAINING, LAUNCH_HEAVY = "planned_healthy", "healthy_torch_training", "launch_storm"
+EXPORT = RECORDINGS / "tiny_launches/runs/002-traced/trace.sqlite.xz"
+
+
+@dataclass(frozen=True)
+class Row:
+    what: str
+    value: float
+    target: float
+    figures: str
+
+    def __str__(self) -> str:
+        verdict = "met" if self.value <= self.target else "missed"
+        return f"| {self.what} | {self.value:.3g} | {self.target:g} | {verdict} | {self.figures} |"
+
+
+def measured(command: Sequence[object], folder: Path) -> tuple[float, float]:
+    """Seconds, and peak memory in bytes."""
+    started, quiet = time.monotonic(), subprocess.DEVNULL
+    process = subprocess.Popen(list(map(str, command)), cwd=folder, stdin=quiet, stdout=quiet, stderr=quiet)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"{shlex.join(map(str, command))} failed")
+    return time.monotonic() - started, usage.ru_maxrss * 1024
+
+
+@dataclass(frozen=True)
+class Watched:
+    command: list[str]
+    plain_s: float
+    # The program alone, and with the wait for the verdict.
+    traced_s: float
+    until_verdict_s: float
+
+
+def watched(name: str, folder: Path, scratch: Path) -> Watched:
+    specimen, times = specimens()[name], []
+    start = [sys.executable, f"{name}.py"] if specimen.source_file.suffix == ".py" else [f"./{name}"]
+    command = [*start, *shlex.split(specimen.arguments)]
+    # The first use compiles it.
+    tracer_for([str(folder / command[0]), *command[1:]])
+    for round_number in range(ROUNDS):
+        case = scratch / f"{name}-{round_number}"
+        plain_s, whole_s = (
+            measured([*before, *command], folder)[0] for before in ((), (*DIAGNOSE, "watch", "-o", case))
+        )
+        facts = json.loads((case / "diagnosis.json").read_text())["facts"]
+        if not facts.get("trace.complete"):
+            sys.exit(f"{name} was not traced to its end; see `diagnose doctor`")
+        times.append((plain_s, facts["run.wall_s"], whole_s))
+    return Watched(command, *map(statistics.median, zip(*times, strict=True)))
+
+
+def tracing_rows(folder: Path, scratch: Path, nsys: str) -> Iterator[Row]:
+    programs = (
+        (GPU_BOUND, "GPU-bound CUDA", 1.03, 0.3),
+        (TRAINING, "PyTorch training", 1.03, None),
+        (LAUNCH_HEAVY, "400,000 tiny launches", 1.3, 0.1),
+    )
+    for name, words, traced_target, verdict_target in programs:
+        ours = watched(name, folder, scratch)
+        figures = f"{ours.traced_s:.2f} s over {ours.plain_s:.2f} s"
+        yield Row(f"Traced over plain, {words}", ours.traced_s / ours.plain_s, traced_target, figures)
+        if verdict_target:
+            report = scratch / f"{name}.nsys-rep"
+            steps = ([nsys, "profile", "--output", report, *ours.command], [nsys, "analyze", report])
+            theirs_s = sum(measured(step, folder)[0] for step in steps) - ours.plain_s
+            ours_s = ours.until_verdict_s - ours.plain_s
+            what = f"Time that `watch` adds over what nsys adds, {words}"
+            yield Row(what, ours_s / theirs_s, verdict_target, f"{ours_s:.2f} s over {theirs_s:.1f} s")
+
+
+def analysis_rows(scratch: Path, nsys: str) -> Iterator[Row]:
+    export = scratch / "export.sqlite"
+    repeated_export(EXPORT, export, 1)
+    commands = ([*DIAGNOSE, "analyze", export], [nsys, "analyze", export])
+    times = [[measured(command, scratch)[0] for command in commands] for _ in range(ROUNDS)]
+    ours_s, theirs_s = map(statistics.median, zip(*times, strict=True))
+    what = f"`analyze` over `nsys analyze`, {export.stat().st_size / 1e6:.0f} MB export"
+    yield Row(what, ours_s / theirs_s, 0.5, f"{ours_s:.2f} s over {theirs_s:.2f} s")
+    results = []
+    for events in (10**6, 10**7):
+        repeated_export(EXPORT, export, events)
+        results.append(measured(commands[0], scratch))
+    (small_s, _), (large_s, large_bytes) = results
+    yield Row("`analyze` of 10 million events, in GB", large_bytes / 1e9, 1, "")
+    yield Row("Its time over that of 1 million", large_s / small_s, 12, f"{large_s:.1f} s over {small_s:.2f} s")
+
+
+def main(built_in: str | None = None) -> None:
+    nsys = find_tool("nsys").path
+    try:
+        gpu = open_gpus().read(with_settings=True)[0].name
+    except (ProbeFailed, IndexError):
+        gpu = None
+    print(f"{gpu or 'No GPU'}, {len(os.sched_getaffinity(0))} cores, nsys {find_tool('nsys').version}\n")
+    print("| What | Measured | At most | | From |\n| --- | --- | --- | --- | --- |")
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        for specimen in (GPU_BOUND, TRAINING, LAUNCH_HEAVY) if gpu and not built_in else ():
+            build(specimens()[specimen], scratch)
+        for rows in (
+            tracing_rows(Path(built_in or scratch), scratch, nsys) if gpu else (),
+            analysis_rows(scratch, nsys),
+        ):
+            for row in rows:
+                print(row, flush=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:2])

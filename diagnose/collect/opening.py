@@ -1,0 +1,55 @@
+"""What a collection starts with: scratch space, and the case's account of the program and the machine."""
+
+from __future__ import annotations
+
+import os
+import socket
+import tempfile
+from datetime import datetime
+from pathlib import Path
+
+from diagnose.case import Manifest
+from diagnose.collect.options import PROBES, Options
+from diagnose.collect.program import Program
+from diagnose.collect.toolbox import Toolbox
+from diagnose.probes.model.errors import DiagnoseError
+from diagnose.probes.model.secrets import mask_secrets
+from diagnose.probes.tools.processes import kept_variables
+
+
+def new_scratch() -> Path:
+    local = os.environ.get("SLURM_TMPDIR")
+    try:
+        return Path(tempfile.mkdtemp(prefix="diagnose-", dir=local if local and os.path.isdir(local) else None))
+    except OSError as error:
+        raise DiagnoseError(f"no scratch space: {error.strerror}; set TMPDIR to a folder with room") from error
+
+
+def manifest_for(program: Program, options: Options, toolbox: Toolbox) -> Manifest:
+    gaps = {probe: "skipped at your request" for probe in PROBES if probe not in options.probes} | toolbox.missing
+    if "nsys" in gaps:
+        gaps.setdefault("timing", gaps["nsys"])
+    cupti = {"CUPTI": str(toolbox.tracer.cupti.major)} if toolbox.tracer else {}
+    return Manifest(
+        command=[mask_secrets(word) for word in program.command],
+        name=mask_secrets(program.name),
+        started=datetime.now().astimezone().isoformat(timespec="seconds"),
+        host=socket.gethostname(),
+        holds_device_code=program.build.holds_device_code,
+        device_debug=program.build.device_debug,
+        is_python=program.is_python,
+        cuda_major=toolbox.cuda_major,
+        environment=kept_variables(dict(os.environ)),
+        tools={tool.name: tool.version for tool in toolbox.tools.values()} | cupti,
+        gpu_count=toolbox.gpu_count,
+        gpu_problem=toolbox.gpu_problem,
+        driver_version=toolbox.gpus.driver_version if toolbox.gpus else None,
+        driver_start_s=toolbox.driver_start_s,
+        gaps=gaps,
+        notes=[program.note] if program.note else [],
+        working_folder=os.getcwd(),
+        program_checksum=program.checksum,
+        options=[mask_secrets(word) for word in options.as_words()],
+        user=os.environ.get("USER") or os.environ.get("LOGNAME"),
+        home=os.environ.get("HOME"),
+    )

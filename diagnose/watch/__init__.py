@@ -1,0 +1,1 @@
+"""One run inside a job, which the job does not notice."""

@@ -1,0 +1,1 @@
+"""The built-in tracer: a C library on CUPTI, how it is built, and the reader of its files."""

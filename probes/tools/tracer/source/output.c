@@ -1,0 +1,122 @@
+// The trace file. No descriptor is held between writes, since a program may close and reuse any of them.
+#include "tracer.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <time.h>
+#include <unistd.h>
+
+#define BATCH_RECORDS 8192
+#define NAME_SLOTS (1 << 16)
+#define LONGEST_NAME 4096
+
+_Static_assert(sizeof(struct record) == 48 && sizeof(struct header) == 48, "trace_file.py reads this layout");
+
+struct header header = {.magic = "DIAGTRC", .format = FORMAT};
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static char path[PATH_MAX];
+static uint64_t written_bytes = sizeof header, most_bytes;
+static struct record batch[BATCH_RECORDS];
+static size_t batched;
+static struct { uint64_t hash; uint32_t id; } names[NAME_SLOTS];
+static uint32_t name_count;
+static char *(*demangle)(const char *, char *, size_t *, int *);
+
+uint64_t now_ns(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_REALTIME, &now);
+  return now.tv_sec * 1000000000ull + now.tv_nsec;
+}
+
+void output_lock(void) { pthread_mutex_lock(&lock); }
+void output_unlock(void) { pthread_mutex_unlock(&lock); }
+
+bool output_open(const char *folder, uint64_t limit_bytes) {
+  // Writing past `ulimit -f` would kill the program.
+  struct rlimit allowed;
+  most_bytes = !getrlimit(RLIMIT_FSIZE, &allowed) && allowed.rlim_cur < limit_bytes ? allowed.rlim_cur : limit_bytes;
+  header.pid = getpid();
+  header.start = header.flushed = now_ns();
+  // Containers reuse process ids, and so does exec.
+  int length = snprintf(path, sizeof path, "%s/trace-%u-%llx.events", folder, header.pid,
+                        (unsigned long long)header.start & 0xffffffff);
+  int file = most_bytes >= sizeof header && length < PATH_MAX ? open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600) : -1;
+  if (file < 0) return false;
+  bool whole = write(file, &header, sizeof header) == sizeof header;
+  close(file);
+  // Loading the system's C++ library here could displace a newer one that the program needs later.
+  void *library = dlopen("libstdc++.so.6", RTLD_LAZY | RTLD_NOLOAD);
+  if (library) demangle = dlsym(library, "__cxa_demangle");
+  return whole;
+}
+
+void output_write(void) {
+  size_t bytes = batched * sizeof(struct record);
+  int file = open(path, O_WRONLY | O_CLOEXEC);
+  bool stopped = header.state == SIZE_LIMIT || header.state == WRITE_FAILED;
+  if (bytes && !stopped) {
+    if (written_bytes + bytes > most_bytes) {
+      header.state = SIZE_LIMIT;
+      bytes = (most_bytes - written_bytes) / sizeof(struct record) * sizeof(struct record);
+    }
+    ssize_t done = file < 0 ? 0 : pwrite(file, batch, bytes, written_bytes);
+    if (done != (ssize_t)bytes) header.state = WRITE_FAILED;
+    size_t whole = done > 0 ? done / sizeof(struct record) : 0;
+    written_bytes += whole * sizeof(struct record);
+    batched -= whole;
+  }
+  if (!stopped) header.flushed = now_ns();
+  header.dropped += batched;
+  batched = 0;
+  if (file < 0) return;
+  if (pwrite(file, &header, sizeof header, 0) < 0) header.state = WRITE_FAILED;
+  close(file);
+}
+
+void output_add(struct record record) {
+  batch[batched++] = record;
+  if (batched == BATCH_RECORDS) output_write();
+}
+
+static uint64_t hash_of(const char *text, size_t length) {
+  uint64_t hash = length;
+  for (size_t at = 0; at < length; at += 8) {
+    uint64_t word = 0;
+    memcpy(&word, text + at, length - at < 8 ? length - at : 8);
+    hash = (hash ^ word) * 0x9e3779b97f4a7c15ull;
+    hash ^= hash >> 29;
+  }
+  return hash;
+}
+
+static void add_text(uint32_t id, const char *text) {
+  char *readable = demangle && !strncmp(text, "_Z", 2) ? demangle(text, NULL, NULL, &(int){0}) : NULL;
+  if (readable) text = readable;
+  size_t length = strnlen(text, LONGEST_NAME);
+  for (size_t at = 0; at < length; at += 32) {
+    struct record part = {.kind = TEXT, .name = id};
+    memcpy(part.text, text + at, length - at < 32 ? length - at : 32);
+    output_add(part);
+  }
+  free(readable);
+}
+
+// The same id for the same text, which is written once. 0 stands for unknown.
+uint32_t output_name(const char *text) {
+  if (!text) return 0;
+  uint64_t hash = hash_of(text, strlen(text));
+  size_t slot = hash % NAME_SLOTS;
+  while (names[slot].id && names[slot].hash != hash) slot = (slot + 1) % NAME_SLOTS;
+  if (!names[slot].id && name_count < NAME_SLOTS * 3 / 4) {
+    names[slot].hash = hash;
+    add_text(names[slot].id = ++name_count, text);
+  }
+  return names[slot].id;
+}

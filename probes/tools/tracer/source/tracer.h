@@ -1,0 +1,68 @@
+// What the tracer's files share. trace_file.py reads the layout below; change FORMAT with it.
+#pragma once
+#include <cupti_activity.h>
+#include <cupti_version.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#define FORMAT 1
+
+enum kind { TEXT = 1, KERNEL, COPY, CALL, MANAGED, DEVICE, LOAD, WAIT, OVERHEAD };
+enum state { TRACING, FINISHED, YIELDED, SIZE_LIMIT, WRITE_FAILED, REFUSED };
+
+// Times are nanoseconds since 1970. docs/formats.md gives each kind's use of the other fields.
+struct record {
+  uint8_t kind, detail;
+  uint16_t device;
+  uint32_t name, correlation, lane;
+  union {
+    struct { uint64_t start, end, first, second; };
+    char text[32];
+  };
+};
+
+// As long as a record. It is rewritten in place, which a full disk still allows.
+struct header {
+  char magic[8];
+  uint8_t format, state, counts_managed, unused;
+  uint32_t pid;
+  uint64_t start, flushed, dropped, cupti_version;
+};
+
+// CUPTI is opened at run time, so that the copy which the program has loaded is the one in use.
+#define CUPTI_FUNCTIONS(X)                                                                                         \
+  X(cuptiActivityRegisterCallbacks) X(cuptiActivityEnable) X(cuptiActivityDisable) X(cuptiActivityFlushAll)        \
+  X(cuptiActivityGetNextRecord) X(cuptiActivityGetNumDroppedRecords) X(cuptiActivitySetAttribute)                  \
+  X(cuptiActivityConfigureUnifiedMemoryCounter) X(cuptiGetCallbackName) X(cuptiGetVersion) X(cuptiSetThreadIdType)
+#define AS_POINTER(name) __typeof__(name) *name;
+extern struct cupti { CUPTI_FUNCTIONS(AS_POINTER) } cupti;
+
+// output.c. Except for output_open and now_ns, these need the lock.
+extern struct header header;
+uint64_t now_ns(void);
+bool output_open(const char *folder, uint64_t limit_bytes);
+void output_lock(void);
+void output_unlock(void);
+void output_add(struct record record);
+uint32_t output_name(const char *text);
+void output_write(void);
+
+// decode.c
+void decode_ignore_thread(uint32_t thread);
+void decode_skip_trivial_calls(void *library);
+void decode(const CUpti_Activity *activity);
+
+// devices.c
+bool describe_devices(void);
+
+// buffers.c
+void CUPTIAPI buffer_requested(uint8_t **buffer, size_t *size, size_t *most_records);
+void CUPTIAPI buffer_completed(CUcontext context, uint32_t stream, uint8_t *buffer, size_t size, size_t used);
+bool buffers_outstanding(void);
+
+// waits.c
+void waits_follow(uint32_t thread);
+bool waits_sample(void);
+
+// yield.c
+void yield_to_other_clients(void *library, void (*before)(void));

@@ -1,0 +1,95 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from tests.support import assert_fits_the_schema, statuses
+
+COUNTS_SIGNALS = """
+import signal, sys, time
+seen = []
+signal.signal(signal.SIGUSR1, lambda *_: seen.append(1))
+print("ready", flush=True)
+while not seen:
+    time.sleep(0.01)
+time.sleep(0.7)
+print(len(seen))
+"""
+
+
+def saved(cli):
+    [file] = cli.folder.glob("diagnose-*/diagnosis.json")
+    return json.loads(file.read_text())
+
+
+def started(cli, *command):
+    pipe = subprocess.PIPE
+    process = subprocess.Popen(
+        cli.command("watch", *command), cwd=cli.folder, stdout=pipe, stderr=pipe, start_new_session=True
+    )
+    assert process.stdout.readline() == b"ready\n"
+    return process
+
+
+def test_input_output_and_status_are_the_programs(cli):
+    done = cli("watch", "--json", "sh", "-c", "cat; echo oops >&2; exit 7", input="a\tb\nno end")
+    assert (done.returncode, done.stdout) == (7, "a\tb\nno end")
+    assert done.stderr.startswith("oops\ndiagnose: sh")
+    result = saved(cli)
+    assert statuses(result)["program-failed"] == "confirmed"
+    assert_fits_the_schema(result)
+
+
+def test_the_environment_signal_mask_and_descriptors_are_the_programs(cli):
+    script = (
+        "env | grep -v '^CUDA_INJECTION\\|^DIAGNOSE_TRACE' | sort; grep ^Sig[BI] /proc/self/status; ls /proc/self/fd"
+    )
+    with open(os.devnull) as extra:
+        options = {"pass_fds": [extra.fileno()], "stdin": subprocess.DEVNULL}
+        plain = subprocess.check_output(["sh", "-c", script], cwd=cli.folder, env=os.environ, text=True, **options)
+        assert cli("watch", "sh", "-c", script, **options).stdout == plain
+
+
+def test_it_dies_of_the_programs_signal(cli):
+    assert cli("watch", "sh", "-c", "kill -SEGV $$").returncode == -signal.SIGSEGV
+
+
+@pytest.mark.parametrize("send", [os.kill, os.killpg])
+def test_a_signal_arrives_once_whether_it_went_to_us_or_to_the_whole_job(cli, send):
+    with started(cli, sys.executable, "-c", COUNTS_SIGNALS) as process:
+        send(process.pid, signal.SIGUSR1)
+        assert (process.communicate()[0], process.returncode) == (b"1\n", 0)
+
+
+def test_a_job_that_is_cancelled_still_gets_a_verdict_and_is_no_failure(cli):
+    with started(cli, "sh", "-c", "echo ready; exec sleep 100") as process:
+        process.terminate()
+        assert b"diagnose: sh" in process.communicate()[1]
+    assert process.returncode == -signal.SIGTERM
+    assert "program-failed" not in statuses(saved(cli))
+
+
+@pytest.mark.parametrize("trouble", [["--output", "/dev/null/case"], ["--rules", "no-such-folder"]])
+def test_our_own_trouble_does_not_touch_the_job(cli, trouble):
+    done = cli("watch", *trouble, "sh", "-c", "echo result")
+    assert (done.returncode, done.stdout) == (0, "result\n")
+    assert trouble[1] in done.stderr
+
+
+def test_the_traces_of_all_processes_become_one_case_that_reads_the_same_again(cli, cuda_program, with_cupti):
+    done = cli("watch", "sh", "-c", f"{cuda_program} thrash=2000; {cuda_program} launch=11")
+    result = saved(cli)
+    assert (done.stdout, result["facts"]["trace.launches"]) == ("done\ndone\n", 2011)
+    assert "um-thrashing" in done.stderr
+    again = cli.json("analyze", result["case"])
+    assert (again["facts"], statuses(again)) == (result["facts"], statuses(result))
+
+
+def test_without_nsys_a_run_is_traced_and_stopped_runs_are_compared_by_their_kernels(cli, cuda_program, with_cupti):
+    options = ("--only", "tracer,experiments", "--stop-after", "0.7")
+    result = cli.json(*options, cuda_program, "pace=100000", env={"CUDA_LAUNCH_BLOCKING": "1"})
+    assert result["facts"]["trace.tracer"] == "diagnose"
+    assert statuses(result)["launch-blocking"] == "confirmed"
