@@ -8,6 +8,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from diagnose.engine.rulebook import load_rules
+from tests.slurm import slurm, slurm_daemons  # noqa: F401 (fixtures)
 from tests.support import ROOT, SAMPLES, require_tool
 
 settings.register_profile(
