@@ -16,6 +16,7 @@ from diagnose.pooling import Piece, pool
 from diagnose.probes.formats import read_file
 from diagnose.probes.model.errors import DiagnoseError, UnreadableInput
 from diagnose.probes.tools.nsys import REPORT_ENDINGS
+from diagnose.twins import pair_twins
 
 MAX_FILES = 20_000
 MAX_FOLDER_DEPTH = 12
@@ -70,14 +71,24 @@ def _urgency(diagnosis: Diagnosis) -> tuple[int, bool, bool]:
     return _VERDICTS.index(diagnosis.verdict), not diagnosis.findings, not wrong_results
 
 
-def diagnose_pieces(pieces: list[Piece], rules: Rulebook) -> Diagnosis:
-    diagnoses = []
-    for program in pool(pieces):
-        diagnoses.append(diagnosis := diagnose(program.views(), rules))
-        diagnosis.inputs = program.files()
-    main, *others = sorted(diagnoses, key=_urgency)
+def most_urgent(diagnoses: Sequence[Diagnosis]) -> Diagnosis:
+    """The one that leads the report, with the rest as its `others`."""
+    main, *others = sorted((each for diagnosis in diagnoses for each in (diagnosis, *diagnosis.others)), key=_urgency)
+    for other in others:
+        other.others = []
+        main.warnings += [warning for warning in other.warnings if warning not in main.warnings]
     main.others = others
     return main
+
+
+def diagnose_pieces(pieces: list[Piece], rules: Rulebook) -> Diagnosis:
+    programs = [(program, program.views()) for program in pool(pieces)]
+    pair_twins(view for _, views in programs for view in views)
+    diagnoses = []
+    for program, views in programs:
+        diagnoses.append(diagnosis := diagnose(views, rules))
+        diagnosis.inputs = program.files()
+    return most_urgent(diagnoses)
 
 
 def analyze(paths: Sequence[Path], rules: Rulebook | None = None) -> Diagnosis:

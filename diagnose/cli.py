@@ -189,6 +189,22 @@ def compare(
 
 
 @app.command()
+def job(
+    job_id: Annotated[str, typer.Argument(metavar="ID", help="Such as 4711, or 4711_3 for a task of an array.")],
+    log: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="Its log, if Slurm does not say.", readable=False)
+    ] = None,
+    as_json: Json = False,
+    rules: Rules = None,
+    fail_on: FailOn = None,
+) -> None:
+    """Diagnose one of your Slurm jobs."""
+    from diagnose.commands import job as command
+
+    raise typer.Exit(command.job(job_id, log or (), rules or (), as_json, fail_on and fail_on.value))
+
+
+@app.command()
 def explain(
     cause: Annotated[str, typer.Argument(metavar="ID", help="A cause, such as um-thrashing.")],
     cuda: Annotated[str | None, typer.Option(metavar="VERSION", help="Show code for this CUDA version.")] = None,

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 
-_COMMANDS = ("run", "analyze", "triage", "report", "compare", "explain", "rules", "doctor", "demo")
+_COMMANDS = ("run", "analyze", "triage", "report", "compare", "job", "explain", "rules", "doctor", "demo")
 _OPTIONS_WITH_VALUES = """
     --budget --runs --stop-after --prepare --only --skip --output -o --case-limit --resume --rules --fail-on
-    --format --max-size --vocabulary
+    --format --max-size --vocabulary --log
 """.split()
 _SCRIPT_ENDINGS = (".py", ".sh", ".bash")
 _EVIDENCE_ENDINGS = tuple(".nsys-rep .qdrep .sqlite .ncu-rep .txt .log .csv .json .xml .zip .out".split())

@@ -11,6 +11,8 @@ from diagnose.probes.model.evidence import Evidence, Subject
 
 # Unrelated programs on one framework share many of its kernels. Two runs of one differ only in the cheapest listed.
 _SAME_LIBRARY_KERNELS_SHARE = 0.8
+# Each of these marks one run of a benchmark, whose figures must not blend with another run's.
+_MEASUREMENTS = ("net.suite", "link.gpu")
 
 
 @dataclass
@@ -39,6 +41,16 @@ class Piece:
         )
         return any(ours and theirs and ours != theirs for ours, theirs in pairs)
 
+    @property
+    def job_ids(self) -> set[str]:
+        return set(filter(None, map(self.evidence.get, ("job.id", "job.array_id"))))
+
+    def is_another_run_than(self, other: Piece) -> bool:
+        if self.job_ids and other.job_ids and not self.job_ids & other.job_ids:
+            return True
+        networks = {piece.evidence.get("nccl.network") for piece in (self, other)} - {None}
+        return len(networks) > 1 or any(self.evidence.get(name) and other.evidence.get(name) for name in _MEASUREMENTS)
+
     def kernels(self) -> set[str]:
         """The user's own kernels if there are any: every PyTorch program shares the framework's."""
         subjects = self.evidence.subjects("kernel")
@@ -59,6 +71,10 @@ class Program:
         names = {other.name for other in self.pieces if other.name}
         if piece.name and names and piece.name not in names:
             return False
+        if any(map(piece.is_another_run_than, self.pieces)):
+            return False
+        if any(piece.job_ids & other.job_ids for other in self.pieces):
+            return True
         theirs, ours = piece.kernels(), set().union(*(other.kernels() for other in self.pieces))
         if shared := len(theirs & ours):
             both_traces = piece.is_trace and any(other.is_trace for other in self.pieces)

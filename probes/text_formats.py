@@ -14,12 +14,20 @@ from diagnose.probes.model.text import (
     lacks_its_ending,
 )
 from diagnose.probes.tools import (
+    bandwidth_test,
     build_log,
     cuda_errors,
     job_log,
+    job_records,
+    nccl_log,
+    nccl_tests,
     ncu,
     nsys_stats,
+    nvbandwidth,
     nvprof_text,
+    nvshmem,
+    osu,
+    p2p_test,
     sanitizer,
     sanitizer_xml,
     smi,
@@ -31,6 +39,7 @@ if TYPE_CHECKING:
     from diagnose.probes.model.timeline import Timeline
 
 _TEXT_READERS = (sanitizer, sanitizer_xml, valgrind, smi, xid, build_log, job_log, cuda_errors)
+_LINK_READERS = (bandwidth_test, nvbandwidth, p2p_test)
 # What pandas and the readers raise when a file's values are not what its format promises.
 MALFORMED = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
 
@@ -47,6 +56,13 @@ def _run_evidence(run: Summary | Timeline, source: str) -> Evidence:
     return timeline_evidence(run, source)
 
 
+def _cluster_evidence(lines: list[str], source: str) -> list[Evidence | None]:
+    # Each run of nccl-tests takes its own part of the NCCL log.
+    nccl = nccl_tests.read(lines, source) or [nccl_log.read(lines, source)]
+    sweeps = (*osu.read(lines, source), *nvshmem.read(lines, source))
+    return [*nccl, *sweeps, *(reader.read(lines, source) for reader in _LINK_READERS), *job_records.read(lines, source)]
+
+
 def _read_lines(whole_lines: list[str], source: str) -> list[Evidence]:
     """Every reader sees the whole text, since a job log can hold several tools' output."""
     lines = [line[:MAX_LINE_CHARACTERS] for line in whole_lines]
@@ -56,7 +72,7 @@ def _read_lines(whole_lines: list[str], source: str) -> list[Evidence]:
         # An unlabelled time in a log may as well be the profiler's.
         pieces[0].add(source, printed | {"output.prints_times": None})
     others = (ncu.read(whole_lines, source), *(reader.read(lines, source) for reader in _TEXT_READERS))
-    return [*pieces, *filter(None, others)]
+    return [*pieces, *filter(None, others), *filter(None, _cluster_evidence(lines, source))]
 
 
 def read_text(lines: list[str], source: str) -> list[Evidence]:

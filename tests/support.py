@@ -1,5 +1,7 @@
+import csv
 import json
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -24,6 +26,21 @@ def require_tool(name):
         return find_tool(name).path if name in HOW_TO_GET else shutil.which(name) or missing(f"{name} not found")
     except ProbeFailed as error:
         missing(str(error))
+
+
+def for_samples(pattern):
+    """Gives the test each matching sample's `path`, and its true values as `truth`."""
+    index = SAMPLES / "SOURCES.tsv"
+    rows = (
+        csv.DictReader(index.read_text().splitlines(), delimiter="\t", quoting=csv.QUOTE_NONE) if index.exists() else ()
+    )
+    cases = [
+        pytest.param(SAMPLES / row["file"], row["what it shows"], id=row["file"])
+        for row in rows
+        if re.match(pattern, row["file"])
+    ]
+    assert cases or not index.exists(), f"no sample matches {pattern}"
+    return pytest.mark.parametrize(("path", "truth"), cases or [(None, None)])
 
 
 def statuses(result):

@@ -62,6 +62,11 @@ def _extra_s(comparison: Comparison) -> float:
     """What the bad run takes longer, beyond noise. Negative if it is the faster."""
     if comparison.diagnosis.facts.get("trace.has_timeline") and comparison.good.facts.get("trace.has_timeline"):
         return sum(part.extra_s for part in comparison.parts)
+    sides = (comparison.good.facts, comparison.diagnosis.facts)
+    if len({(facts.get("net.test"), facts.get("net.largest_bytes")) for facts in sides}) == 1:
+        good_message_s, bad_message_s = (float(facts.get("net.largest_s", 0)) for facts in sides)
+        if max(good_message_s, bad_message_s) > _SLOWER_RATIO * min(good_message_s, bad_message_s) > 0:
+            return bad_message_s - good_message_s
     if (good_s := comparison.good_s) and (bad_s := comparison.bad_s):
         shorter_s, longer_s = sorted((good_s, bad_s))
         if longer_s > max(_SLOWER_RATIO * shorter_s, shorter_s + _SLOWER_S):

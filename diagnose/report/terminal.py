@@ -10,6 +10,7 @@ from diagnose.engine.expressions import Facts
 from diagnose.engine.result import Diagnosis, Dismissal, Finding, Gain, Outcome
 from diagnose.engine.templates import Template
 from diagnose.probes.model.units import plural, seconds
+from diagnose.report.figures import figure_lines
 from diagnose.report.page import Page
 from diagnose.report.text import shortened
 from diagnose.report.time_bar import show_time_bar
@@ -66,6 +67,8 @@ def _header(page: Page, diagnosis: Diagnosis) -> None:
     page.paragraph("", title_of(diagnosis), style="bold")
     if timing := timing_line(facts):
         page.paragraph("", timing)
+    for line in figure_lines(facts):
+        page.paragraph("", line)
     if "kernel.top_name" in facts:
         page.paragraph("", f"top kernel {shortened(str(facts['kernel.top_name']))}: {_TOP_KERNEL.render(facts)}")
 
@@ -190,5 +193,7 @@ def show(diagnosis: Diagnosis, case: str | None = None) -> None:
         page.line(("Other programs in this input, each diagnosed apart:", "bold"))
         for other in diagnosis.others:
             page.paragraph("  ", f"{title_of(other)}: {outcome_of(other)}")
+            for line in figure_lines(other.facts)[:1]:
+                page.paragraph("    ", line, style="dim")
     if case:
         page.line(f"Saved in {case}/. For a ticket: ", (f"diagnose report {shlex.quote(case)}", "cyan"))

@@ -13,12 +13,14 @@ from diagnose.ticket.redactor import Redactor
 _FIXED = re.compile(
     r"program\.(framework|checksum)|trace\.tracer|kernel\.(pattern|trend)|build\.(fit|targets)|run\.(started|tools)"
     r"|tried\.\w+\.(time|output|printed)|device\.(name|architecture)|machine\.(gpu_name|driver_version)|gpu\.label"
+    r"|net\.(suite|test|gpu_name)|link\.(tool|gpu)|nccl\.(network|version)|job\.state"
 )
 _NAMES = re.compile(r"kernel\.(top_)?name|.*[._](kernel|function|setting)")
 
 
 def learn_from(evidence: Evidence, redactor: Redactor) -> None:
     redactor.learn_name("host", evidence.get("program.host"))
+    redactor.learn_name("host", evidence.get("job.node_list"))
     redactor.own_programs.add(evidence.get("program.name") or "")
     with contextlib.suppress(ValueError):
         redactor.learn_command(shlex.split(evidence.get("program.command") or ""))
@@ -30,7 +32,7 @@ def learn_from(evidence: Evidence, redactor: Redactor) -> None:
 def _cleaned_value(name: str, value: object, redactor: Redactor) -> object:
     if not isinstance(value, str) or _FIXED.fullmatch(name):
         return value
-    if name == "program.host":
+    if name in ("program.host", "job.node_list"):
         return redactor.alias("host", value)
     return redactor.name(value) if _NAMES.fullmatch(name) else redactor.text(value)
 

@@ -9,6 +9,7 @@ from diagnose.engine.result import Diagnosis
 from diagnose.engine.templates import Template
 from diagnose.probes.tools.nsys import REPORT_ENDINGS
 from diagnose.probes.tools.processes import variables_in
+from diagnose.report.figures import figure_lines
 from diagnose.report.reply import Paragraph, reply_to
 from diagnose.report.terminal import timing_line, title_of
 from diagnose.site import Site
@@ -51,6 +52,10 @@ class Ticket:
     @property
     def timing(self) -> str | None:
         return timing_line(self.diagnosis.facts)
+
+    @property
+    def figures(self) -> list[str]:
+        return figure_lines(self.diagnosis.facts)
 
     @property
     def verdict(self) -> str:

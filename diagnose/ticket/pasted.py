@@ -31,6 +31,7 @@ def _context(ticket: Ticket) -> Iterator[str]:
     diagnosis = ticket.diagnosis
     if ticket.timing:
         yield f"Timing: {ticket.timing}"
+    yield from ticket.figures
     if shares := [f"{part.label} {percent(share)}" for part, _, share in time_shares(diagnosis.facts) if share >= 0.02]:
         yield f"Where the time went: {'; '.join(shares)}"
     yield from (f"{label}: {text}" for label, text in ticket.machine.items())

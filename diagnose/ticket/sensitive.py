@@ -63,7 +63,7 @@ USERS = tuple(
         (
             rf"(?<![\w.])/(?:(?:global|gpfs|nfs|lustre|mnt|export)/)?(?:home\d?|homes|[Uu]sers)/(?:[a-z]/)?{_NAME}",
             rf"\b[A-Z]:\\{{1,2}}Users\\{{1,2}}{_NAME}",
-            rf"(?i)\b(?:user(?:_?name|id)?|logname)(?:=|: ){_NAME}",
+            rf"(?i)\b(?:user(?:_?name|id)?|logname|user/group)(?:=|: ){_NAME}",
             rf"(?i)(?:\buid=\d+\(|logged in as:? |--user(?:name)?[ =]|\baccount(?:=|: )){_NAME}",
             rf"(?m)^[-dl][-rwxsStT]{{9}}\S? +\d+ {_NAME}",
             rf"(?<![\w.-]){_NAME}@[A-Za-z][\w.-]{{1,60}}(?::[~/]| [\w~.-]{{1,60}}\][$#])",
@@ -84,6 +84,8 @@ HOSTS = tuple(
             rf"(?<![\w.-]){_NAME}:\d+:\d+ \[\d+\] ",
             rf"\*\*\* (?:JOB|STEP) [\d.]+ ON {_NAME}",
             rf"srun: error: {_NAME}: tasks? ",
+            rf" Pid +\d+ on +{_NAME} device ",
+            rf"MPI startup\(\): \d+ +\d+ +{_NAME}",
             rf"\d\d:\d\d:\d\d {_NAME} kernel: ",
             rf"\w@{_NAME}(?::[~/]| [\w~.-]{{1,60}}\][$#])",
         ),

@@ -14,6 +14,7 @@ _TOOL_SIGNS = re.compile(
     r"|\[(?:%|W|MHz|MiB)\]|\d%\s+[\d.,]+[mun]?s\s|KB\s+[\d.,]+[KM]B|Time ?\(%\)|Total \(MB\)|Section: "
     r"|CPU Affinity|spill stores|\n\s*GPU\d\s+X\s|Clocks (?:Event|Throttle) Reasons|GPU 0000|Kernel Name"
     r"|<valgrindoutput|<ComputeSanitizer"
+    r"|algbw +busbw|# OSU |Transfer Size \(|GPU\(column\)|Access Peer|JobState=|core-walltime|JobID[ |]"
 )
 # Where a row of valgrind, compute-sanitizer, nvprof, nvidia-smi or the system log begins.
 _ROW_START = re.compile(

@@ -9,10 +9,22 @@ evidence:
     weight: 7
     proof: true
     says: Slurm reports that the job ran out of memory
-covered: not run.failed and not run.cut_short
+  # Without cgroups, or when the kernel kills only a child, Slurm records a plain failure.
+  - group: peak
+    when: job.state == 'FAILED' and job.memory_share >= 1
+    weight: 4.3
+    says: it failed after using {job.memory_share} of its memory
+  - group: peak
+    when: job.state == 'FAILED' and job.memory_share > 0.9
+    weight: 2.2
+    says: it failed after using {job.memory_share} of its memory
+  - when: job.state == 'FAILED' and 'SIGKILL' in run.failure
+    weight: 2.1
+    says: it was killed by SIGKILL, which is how the kernel ends a process that is out of memory
+covered: not run.failed and not run.cut_short or not job.out_of_memory
 explains: [program-failed]
 look_alikes: [gpu-memory-exhausted]
-settle: sacct -j JOB -o JobID,State,MaxRSS,ReqMem
+settle: sacct -j {job.id|JOB} -o JobID,State,MaxRSS,ReqMem
 claims:
   said.killed: 1.2
   said.killed and (said.cluster or said.container): 0.7
@@ -22,10 +34,12 @@ told_as:
 remedies:
   - effort: seconds
     do: "See what it used, and ask for a fifth more with --mem:"
-    run: sacct -j JOB -o JobID,State,MaxRSS,ReqMem
+    run: sacct -j {job.id|JOB} -o JobID,State,MaxRSS,ReqMem
   - effort: minutes
     do: Use fewer loader workers, since each can hold its own copy of the data, or read the data in pieces.
 tests:
+  - {facts: {job.state: FAILED, job.memory_share: 0.97, run.failure: died of SIGKILL}, expect: likely}
+  - {facts: {job.state: FAILED, job.memory_share: 0.4, run.failure: exited with status 1}, expect: not_checked}
   - {facts: {job.out_of_memory: true}, expect: confirmed}
   - {facts: {run.failed: false, run.cut_short: false}, expect: ruled_out}
   - {facts: {error.out_of_memory: true}, expect: not_checked}

@@ -9,10 +9,10 @@ evidence:
     weight: 7
     proof: true
     says: Slurm cancelled the job at its time limit
-covered: not run.failed and not run.cut_short
+covered: not run.failed and not run.cut_short or not job.time_limit
 explains: [program-failed]
 look_alikes: [program-hangs]
-settle: sacct -j JOB -o JobID,State,Elapsed,Timelimit
+settle: sacct -j {job.id|JOB} -o JobID,State,Elapsed,Timelimit
 claims:
   said.time_limit: 1.5
   said.time_limit and said.cluster: 0.5

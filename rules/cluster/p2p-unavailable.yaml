@@ -9,8 +9,31 @@ evidence:
   - when: topology.unconnected_pairs > 0
     weight: 2.2
     says: "{topology.unconnected_pairs} pairs of GPUs have no peer access"
-covered: topology.unconnected_pairs == 0 and topology.nvlink_pairs > 0 or machine.gpu_count == 1
-explains: [program-hangs]
+  - when: known(link.tool) and topology.unconnected_pairs > 0 and topology.peer_pairs == 0
+    weight: 2.2
+    says: "{link.tool} found no pair that has it"
+  - when: link.crippled_pairs > 0
+    weight: 4.5
+    says: "{link.crippled_pairs} pairs of GPUs copy at under half the speed with peer access than without, as ACS or the IOMMU can cause"
+  # Some links through the host are normal: NCCL prefers them between sockets.
+  - when: nccl.host_links > 0 and nccl.peer_links == 0
+    weight: 2.6
+    says: NCCL joins the GPUs of a node only through host memory (SHM), and none by peer access (P2P)
+  - group: why
+    when: nccl.peer_refused
+    weight: 2.3
+    says: NCCL reports that peer access is disabled between GPUs that are connected
+  - group: why
+    when: nccl.peer_switched_off and nccl.host_links > 0
+    weight: 2.2
+    says: NCCL_P2P_DISABLE or NCCL_P2P_LEVEL switches peer access off
+  - when: net.wrong_values > 0 and net.nodes == 1 and first(nccl.peer_links, 1) > 0
+    weight: 2.1
+    says: nccl-tests got wrong values within one node, as when the IOMMU redirects copies between GPUs
+covered: >
+  topology.unconnected_pairs == 0 and (topology.nvlink_pairs > 0 or link.crippled_pairs == 0) or machine.gpu_count == 1
+  or nccl.peer_links > 0 and nccl.host_links == 0
+explains: [program-hangs, slow-network]
 look_alikes: [slow-rank, "a model too small to gain from more GPUs"]
 settle: nvidia-smi topo -p2p r
 claims:
@@ -26,6 +49,11 @@ told_as:
   - Bandwidth between some pairs of cards is low, and peer access is not supported. Copies between GPUs go through the host.
 remedies:
   - effort: seconds
+    when: nccl.peer_switched_off
+    do: "Unless it works around a hang, drop the setting:"
+    run: unset NCCL_P2P_DISABLE NCCL_P2P_LEVEL
+  - effort: seconds
+    unless: nccl.peer_switched_off
     do: "If it hangs, test without peer access:"
     run: NCCL_P2P_DISABLE=1 {program.command|./your-program}
   - effort: minutes
@@ -34,6 +62,9 @@ remedies:
   - effort: ticket
     do: Ask whether PCIe ACS or the IOMMU is on for the GPUs' switches.
 tests:
+  - {facts: {nccl.host_links: 2, nccl.peer_links: 0}, expect: possible}
+  - {facts: {nccl.host_links: 2, nccl.peer_links: 0, nccl.peer_refused: true}, expect: likely}
+  - {facts: {nccl.host_links: 2, nccl.peer_links: 6}, expect: not_checked}
   - {facts: {topology.unconnected_pairs: 2}, expect: possible}
   - {facts: {topology.unconnected_pairs: 0, topology.nvlink_pairs: 6}, expect: ruled_out}
   - {facts: {}, expect: not_checked}

@@ -14,6 +14,10 @@ evidence:
   - when: not machine.gpu_worked
     weight: 4.6
     says: "the driver shows no work from it on the {machine.gpu_name|GPU} while it ran"
+  # Accounting also shows zero under MIG, and where the site does not sample GPUs.
+  - when: job.gpu_peak_share == 0 and job.elapsed_s >= 300 and job.state != 'RUNNING'
+    weight: 3.4
+    says: "in {job.elapsed_s}, Slurm's accounting never saw a GPU of the job busy"
   - when: trace.gpu_events > 0
     weight: -2
     says: it does copy data to or from the GPU
@@ -27,7 +31,7 @@ evidence:
     weight: 1
     says: the good run launched {baseline.trace.launches} kernels
 rules_out: trace.launches > 0 or machine.gpu_worked
-covered: trace.launches > 0
+covered: trace.launches > 0 or job.gpu_peak_share > 0
 look_alikes: [a trace taken without CUDA tracing, a job in a container that the tracer did not enter]
 settle: diagnose --once {program.command|./your-program}
 claims:

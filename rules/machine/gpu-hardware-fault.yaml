@@ -20,6 +20,9 @@ evidence:
   - when: gpu.remap_trouble
     weight: 4.3
     says: "{gpu.label} has bad memory rows whose replacement is pending, or has failed"
+  - when: net.wrong_values > 0
+    weight: 4.4
+    says: "nccl-tests got {net.wrong_values} wrong values, so a GPU or a link between GPUs corrupts data"
   - when: gpu.sensor_error
     weight: 2.3
     says: nvidia-smi shows ERR! for a sensor of {gpu.label}
@@ -38,6 +41,7 @@ remedies:
   - effort: ticket
     do: Send the helpdesk this report, with the time and the job's id.
 tests:
+  - {facts: {net.wrong_values: 12}, expect: likely}
   - {facts: {xid.hardware: Xid 79, xid.lines: 1}, expect: confirmed}
   - {facts: {xid.program: 13, xid.lines: 17}, expect: ruled_out}
   - {facts: {}, expect: not_checked}

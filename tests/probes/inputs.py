@@ -15,6 +15,8 @@ TEXTS = {
     **{path.name: path for path in sorted(SYNTHETIC.iterdir()) if path.name != "README.md"},
     # The output of nsys 2025.3 on the recording pageable_copies_mild, and of nvcc 13.0 on kernel_faults.cu.
     **{name: TOOL_OUTPUT / name for name in ("nsys-stats.txt", "nsys-stats.csv", "nsys-gpu-trace.csv", "ptxas.txt")},
+    # From Slurm 22.05 with its accounting database, on two loopback nodes.
+    "sacct-aligned.txt": TOOL_OUTPUT / "sacct-aligned.txt",
     "synccheck.txt": TOOL_OUTPUT / "synccheck.txt",
     "sanitizer.xml": TOOL_OUTPUT / "sanitizer-memcheck-device-overrun.xml",
     "ncu.txt": RECORDINGS / "strided/ncu.txt",

@@ -1,6 +1,7 @@
 """Every fact, declared once with its type, subject and meaning."""
 
 from diagnose.probes.model.catalog import (
+    benchmarks,
     breakdown,
     checkers,
     claims,
@@ -15,7 +16,10 @@ from diagnose.probes.model.catalog.declare import Fact
 
 FACTS: dict[str, Fact] = {
     fact.name: fact
-    for module in (program, trace, breakdown, kernel_counters, checkers, machine, cluster, experiments, claims)
+    for module in (
+        *(program, trace, breakdown, kernel_counters, checkers, machine),
+        *(cluster, benchmarks, experiments, claims),
+    )
     for fact in module.DECLARED
 }
 

@@ -1,7 +1,6 @@
 """Other people's files, read in place. The expected values are parsed from SOURCES.tsv, or counted in the raw file."""
 
 import ast
-import csv
 import re
 
 import pytest
@@ -11,26 +10,11 @@ from diagnose.probes.model.errors import UnreadableInput
 from diagnose.probes.model.files import read_lines, unpacked
 from diagnose.probes.tools import nsys_stats, nvprof_sqlite, nvprof_text, smi_tables
 from tests.probes.inputs import assert_facts, gpu, kernel, read, read_one
-from tests.support import SAMPLES, require_tool
+from tests.support import for_samples, require_tool
 
 SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1}
 BINARY_BYTES = {"KB": 2**10, "MB": 2**20, "GB": 2**30}
 DIRECTIONS = {"HtoD": "to_device", "DtoH": "to_host", "Host-to-Device": "to_device", "Device-to-Host": "to_host"}
-
-
-def for_samples(pattern):
-    """Gives the test each matching sample's `path`, and its true values as `truth`."""
-    index = SAMPLES / "SOURCES.tsv"
-    rows = (
-        csv.DictReader(index.read_text().splitlines(), delimiter="\t", quoting=csv.QUOTE_NONE) if index.exists() else ()
-    )
-    cases = [
-        pytest.param(SAMPLES / row["file"], row["what it shows"], id=row["file"])
-        for row in rows
-        if re.match(pattern, row["file"])
-    ]
-    assert cases or not index.exists(), f"no sample matches {pattern}"
-    return pytest.mark.parametrize(("path", "truth"), cases or [(None, None)])
 
 
 pytestmark = pytest.mark.usefixtures("samples")

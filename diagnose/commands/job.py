@@ -1,0 +1,66 @@
+"""`diagnose job`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from diagnose.analysis import diagnose_pieces, most_urgent
+from diagnose.commands.deliver import deliver
+from diagnose.engine.result import Diagnosis
+from diagnose.engine.rulebook import Rulebook, load_rules
+from diagnose.job_evidence import job_pieces
+from diagnose.probes.model.errors import DiagnoseError
+from diagnose.probes.model.job import JobRecord, most_troubled
+from diagnose.probes.tools.slurm import NOT_INSTALLED, JobLookup, log_files, look_up
+
+
+def _known_only_by_its_log(job_id: str, lookup: JobLookup, logs: Sequence[Path]) -> JobRecord:
+    job = JobRecord(job_id)
+    if logs or any(map(os.path.isfile, log_files(job))):
+        return job
+    if set(lookup.silent.values()) == {NOT_INSTALLED}:
+        raise DiagnoseError(
+            f"job {job_id}: Slurm's scontrol and sacct were not found. "
+            "Run this on the cluster, or name the log with --log"
+        )
+    reasons = "; ".join(f"{tool}: {reason}" for tool, reason in lookup.silent.items())
+    raise DiagnoseError(
+        f"job {job_id} was not found ({reasons}), and this folder has no {log_files(job)[0]}. Name its log with --log"
+    )
+
+
+def _diagnose_job(job: JobRecord, logs: Sequence[Path], rules: Rulebook) -> Diagnosis:
+    pieces = job_pieces(job, logs)
+    diagnosis = diagnose_pieces(pieces, rules)
+    if job.state == "PENDING":
+        diagnosis.summary = "The job has not started, so there is nothing to diagnose yet."
+        diagnosis.next_step = f"squeue --start --jobs {job.label.partition('_')[0]}"
+    return diagnosis
+
+
+def _limits_of(lookup: JobLookup) -> list[str]:
+    if not lookup.records:
+        return ["Slurm has no record of this job, so only its log was read."]
+    if "sacct" in lookup.silent and any(job.has_ended for job in lookup.records):
+        return [f"What it used of its CPUs, memory and GPUs is unknown (sacct: {lookup.silent['sacct']})."]
+    return []
+
+
+def diagnose_job(job_id: str, logs: Sequence[Path] = (), rules: Rulebook | None = None) -> Diagnosis:
+    """Of an array's tasks, the one with the gravest finding leads, and the rest are its `others`."""
+    lookup = look_up(job_id)
+    jobs = most_troubled(lookup.records) or [_known_only_by_its_log(job_id, lookup, logs)]
+    if logs and len(jobs) > 1:
+        raise DiagnoseError(f"--log is for one job, and {job_id} has several: name one, such as {jobs[0].label}")
+    rules = rules or load_rules()
+    diagnosis = most_urgent([_diagnose_job(job, logs, rules) for job in jobs])
+    diagnosis.notes += _limits_of(lookup)
+    if len(jobs) < len(lookup.records):
+        diagnosis.warnings.append(f"read {len(jobs)} of its {len(lookup.records):,} tasks, those that failed first")
+    return diagnosis
+
+
+def job(job_id: str, logs: Sequence[Path], rule_folders: Sequence[Path], as_json: bool, fail_on: str | None) -> int:
+    return deliver(diagnose_job(job_id, logs, load_rules(rule_folders)), as_json, fail_on)

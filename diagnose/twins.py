@@ -1,0 +1,27 @@
+"""Among several runs of one network benchmark, makes the fastest the baseline of the others."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from diagnose.probes.model.evidence import Evidence
+
+# Nobody has said that these runs should agree, as `compare` does, so all of this must be known and equal.
+_SETUP = ("net.suite", "net.test", "net.ranks", "net.nodes", "net.smallest_bytes", "net.largest_bytes")
+
+
+def _slowness(run: Evidence) -> tuple[float, float]:
+    return -(run.get("net.peak_bytes_per_s") or 0), run.get("net.largest_s") or 0
+
+
+def pair_twins(views: Iterable[Evidence]) -> None:
+    groups: dict[tuple[object, ...], list[Evidence]] = defaultdict(list)
+    for view in views:
+        if None not in (setup := tuple(map(view.get, _SETUP))):
+            groups[(*setup, view.get("net.gpu_name"))].append(view)
+    for runs in groups.values():
+        fastest, *others = sorted(runs, key=_slowness)
+        for run in others:
+            run.baseline = fastest
+            run.notes.append(f"The good run is the fastest of this benchmark's, in {fastest.source_of('net.suite')}.")

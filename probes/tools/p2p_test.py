@@ -1,0 +1,40 @@
+"""Reads the CUDA sample p2pBandwidthLatencyTest.
+
+Device=0 CANNOT Access Peer Device=1
+Unidirectional P2P=Enabled Bandwidth (P2P Writes) Matrix (GB/s)
+   D\\D     0      1
+     0 800.00  11.00
+"""
+
+from __future__ import annotations
+
+import re
+
+from diagnose.probes.model.evidence import Evidence
+from diagnose.probes.model.links import Pair, matrix_after, peer_facts, unordered
+
+_ACCESS = re.compile(r"Device=(\d{1,4}) (CAN|CANNOT) Access Peer Device=(\d{1,4})")
+_BANDWIDTH = re.compile(r"Unidirectional P2P=(Enabled|Disabled) Bandwidth .{0,20}Matrix \(GB/s\)")
+# Between sockets, a direct copy can be somewhat slower than one through the host with nothing wrong.
+_CRIPPLED_SHARE = 0.5
+
+
+def read(lines: list[str], source: str) -> Evidence | None:
+    access: dict[Pair, bool] = {}
+    rates: dict[str, dict[Pair, float]] = {"Enabled": {}, "Disabled": {}}
+    for position, line in enumerate(lines):
+        if "Access Peer" in line and (found := _ACCESS.search(line)):
+            access[int(found[1]), int(found[3])] = found[2] == "CAN"
+        elif "P2P Connectivity Matrix" in line:
+            access |= {pair: bool(value) for pair, value in matrix_after(lines, position).items()}
+        elif "P2P=" in line and (found := _BANDWIDTH.search(line)):
+            rates[found[1]] |= {pair: value * 1e9 for pair, value in matrix_after(lines, position).items() if value}
+    direct, staged = rates["Enabled"], rates["Disabled"]
+    if not access and not direct:
+        return None
+    compared = [pair for pair in direct if pair in staged and access.get(pair)]
+    crippled = unordered(pair for pair in compared if direct[pair] < _CRIPPLED_SHARE * staged[pair])
+    facts = {"link.tool": "p2pBandwidthLatencyTest", "link.crippled_pairs": len(crippled) if compared else None}
+    evidence = Evidence()
+    evidence.add(source, facts | peer_facts(access, direct))
+    return evidence
