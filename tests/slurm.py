@@ -54,6 +54,8 @@ def _configuration(folder):
         "SlurmdUser": getpass.getuser(),
         "StateSaveLocation": folder / "state",
         "SlurmdSpoolDir": folder / "spool-%n",
+        # PMIx keeps a folder here for each step, and the two nodes must not share it.
+        "TmpFS": folder / "tmp-%n",
         "SlurmctldPidFile": folder / "controller.pid",
         "SlurmdPidFile": folder / "%n.pid",
         # A container has no cgroups to hand out.
@@ -150,7 +152,7 @@ class Slurm:
 
     def start(self):
         """False if it did not come up, as when another process took one of the ports first."""
-        for name in ("munge", "state", *(f"spool-{node}" for node in NODES)):
+        for name in ("munge", "state", *(f"{kind}-{node}" for kind in ("spool", "tmp") for node in NODES)):
             (self.folder / name).mkdir(exist_ok=True)
         (self.folder / "slurm.conf").write_text(_configuration(self.folder))
         munge = self.folder / "munge"

@@ -27,9 +27,10 @@ _BENCHMARKS = {
 }
 _SMALLEST = Template("[[{net.smallest_bytes} in {net.smallest_s}]]")
 _SMALLEST_RATE = Template("[[{net.smallest_bytes} at {net.smallest_bytes_per_s}]]")
-_LARGEST = Template(
-    "{net.largest_bytes}[[ in {net.largest_s}]][[ at {net.largest_bytes_per_s}]][[, peak {net.peak_bytes_per_s}]]"
-    "[[, average of all sizes {net.average_bytes_per_s}]][[, {net.wrong_values} wrong values]]"
+_LARGEST = Template("{net.largest_bytes}[[ in {net.largest_s}]][[ at {net.largest_bytes_per_s}]]")
+_OVERALL = Template(
+    "[[peak {net.peak_bytes_per_s}]][[, average of all sizes {net.average_bytes_per_s}]]"
+    "[[, {net.wrong_values} wrong values]]"
 )
 
 
@@ -77,7 +78,7 @@ def _use(facts: Facts) -> str:
 
 def figure_lines(facts: Facts) -> list[str]:
     lines = [_job(facts), _use(facts)] if "job.id" in facts else []
-    lines += [_sweep(facts)] if "net.largest_bytes" in facts else []
+    lines += [_sweep(facts), _OVERALL.render(facts)] if "net.largest_bytes" in facts else []
     lines += [template.render(facts).rstrip(",") for name, template in _BENCHMARKS.items() if name in facts]
     lines += ["the host memory was pageable, which is slower than the link"] * (facts.get("link.pinned") is False)
     return list(filter(None, lines))

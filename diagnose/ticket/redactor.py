@@ -12,6 +12,7 @@ from functools import cached_property
 from urllib.parse import quote
 
 from diagnose.probes.model.secrets import is_secret_name
+from diagnose.probes.tools import sacct
 from diagnose.probes.tools.processes import KEPT_VARIABLES
 from diagnose.ticket import sensitive
 from diagnose.ticket.aliases import Aliases
@@ -91,6 +92,9 @@ class Redactor:
         for kind, patterns in (("user", sensitive.USERS), ("host", sensitive.HOSTS)):
             for found in (found for pattern in patterns for found in pattern.finditer(text)):
                 self.learn_name(kind, found["value"])
+        for row in sacct.rows_in(text.splitlines()) if "JobID" in text else ():
+            for column, kind in sensitive.SACCT_COLUMNS.items():
+                self.learn_name(kind, row.get(column) if row.get(column) != "None assigned" else None)
 
     @cached_property
     def _secret_pattern(self) -> re.Pattern[str]:

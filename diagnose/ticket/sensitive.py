@@ -91,6 +91,7 @@ HOSTS = tuple(
         ),
     )
 )
+SACCT_COLUMNS = {"user": "user", "group": "user", "account": "user", "nodelist": "host"}
 _DOMAIN = (
     r"(?:[a-z0-9][a-z0-9-]{0,62}\.){1,8}(?:edu|gov|mil|org|com|net|local|internal|cluster|lan|corp|example"
     r"|de|fr|ch|uk|nl|se|fi|no|dk|it|es|at|be|eu|cn|jp|kr|au|ca|br)"

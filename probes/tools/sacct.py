@@ -36,7 +36,7 @@ def _parsable_cells(line: str, names: list[str]) -> list[str]:
     return cells
 
 
-def _rows(lines: list[str]) -> Iterator[_Row]:
+def rows_in(lines: list[str]) -> Iterator[_Row]:
     names: list[str] = []
     spans: list[tuple[int, int]] = []
     for position, line in enumerate(lines):
@@ -123,7 +123,7 @@ def _record(label: str, rows: dict[str | None, _Row]) -> JobRecord:
 def records_in(lines: list[str]) -> list[JobRecord]:
     """Of a requeued job's rows, the last stand."""
     jobs: dict[str, dict[str | None, _Row]] = defaultdict(dict)
-    for row in _rows(lines):
+    for row in rows_in(lines):
         if found := _ID.fullmatch(row.get("jobid") or row.get("jobidraw", "")):
             jobs[found["job"]][found["step"]] = row
     return [_record(label, rows) for label, rows in jobs.items()]

@@ -33,7 +33,7 @@ def test_a_job_that_hit_its_time_limit(slurm, cli):
 
 def test_a_failed_job_with_its_errors_in_another_file(slurm, cli, tmp_path):
     script = "echo starting; echo 'RuntimeError: CUDA error: an illegal memory access was encountered' >&2; exit 3"
-    job = slurm.submit(script, "--job-name=my run", "--error=%x on %N-%j.err", cwd=tmp_path)
+    job = slurm.submit(script, "--job-name=my run", "--error=%x of %u-%j.err", cwd=tmp_path)
     slurm.wait_for(job, "FAILED")
     result = cli.json("job", job, env=slurm.environment)
     assert {"device-out-of-bounds", "program-failed"} <= set(statuses(result))

@@ -2,6 +2,7 @@
 
 import re
 import time
+import zipfile
 
 import pytest
 
@@ -133,7 +134,8 @@ def test_a_run_that_was_stopped_says_so(tmp_path):
 
 
 def test_runs_in_one_job_log_keep_their_own_figures_and_network(tmp_path, rules):
-    log = f"+ srun\n{NCCL}{LOG}+ srun\n{SLOW_NCCL}{LOG.replace('network IB', 'network Socket')}\n{OSU}\nepoch\n9999999 0.25\n"
+    sockets = LOG.replace("network IB", "network Socket")
+    log = f"+ srun\n{NCCL}{LOG}+ srun\n{SLOW_NCCL}{sockets}\n{OSU}\nepoch\n9999999 0.25\n"
     pieces = read(written(tmp_path, log))
     found = [(piece.get("net.peak_bytes_per_s"), piece.get("nccl.network")) for piece in pieces]
     assert found == [(30e9, "IB"), (12e9, "Socket"), (24e9, None)]
@@ -176,7 +178,11 @@ def test_the_report_shows_the_figures_and_a_ticket_hides_the_nodes(cli):
     figures = "nccl-tests all_reduce, 4 ranks on 2 nodes: 8 bytes in 20.0 us; 1.07 GB in 53.7 ms at 30.0 GB/s"
     assert figures in cli("analyze", TEXTS["nccl-tests.txt"]).stdout
     assert figures in cli("report", TEXTS["nccl-tests.txt"], "--format", "text").stdout.replace("\n  ", " ")
-    assert "gpu[01-02]" not in cli("report", TEXTS["scontrol.txt"], "--json").stdout
+    account = written(cli.folder, "JobID|User|NodeList|State\n7|someuser|fat[7-9]|FAILED\n")
+    for path in (TEXTS["nccl-tests.txt"], TEXTS["scontrol.txt"], account):
+        assert cli("report", path, "--output", f"{path.name}.zip").returncode == 0
+        with zipfile.ZipFile(cli.folder / f"{path.name}.zip") as bundle:
+            assert not re.search(rb"gpu0[12]|gpu\[01|someuser|fat\[7", b"".join(map(bundle.read, bundle.namelist())))
 
 
 @pytest.mark.parametrize("name", [*FIGURES, "scontrol.txt", "sacct.txt", "seff.txt"])
