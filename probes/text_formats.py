@@ -58,7 +58,8 @@ def _run_evidence(run: Summary | Timeline, source: str) -> Evidence:
 
 def _cluster_evidence(lines: list[str], source: str) -> list[Evidence | None]:
     # Each run of nccl-tests takes its own part of the NCCL log.
-    nccl = nccl_tests.read(lines, source) or [nccl_log.read(lines, source)]
+    runs = nccl_tests.read(lines, source)
+    nccl = [*runs, None if runs else nccl_log.read(lines, source)]
     sweeps = (*osu.read(lines, source), *nvshmem.read(lines, source))
     return [*nccl, *sweeps, *(reader.read(lines, source) for reader in _LINK_READERS), *job_records.read(lines, source)]
 

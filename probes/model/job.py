@@ -14,7 +14,7 @@ _NOT_ENDED = "COMPLETING CONFIGURING PENDING REQUEUED RESIZING REVOKED RUNNING S
 
 def state_named(text: str) -> str | None:
     """sacct adds who cancelled a job, and cuts long words short: CANCELLED by 0, OUT_OF_ME+."""
-    word = next(iter(text.split()), "").rstrip("+")
+    word = next(iter(text.upper().split()), "").rstrip("+")
     matches = [state for state in (*_ENDED, *_NOT_ENDED) if state.startswith(word)]
     return matches[0] if len(matches) == 1 else word[:30] or None
 

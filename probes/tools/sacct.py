@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
 from diagnose.probes.model import slurm_values as values
+from diagnose.probes.model.delimited import cells_of, delimiter_of
 from diagnose.probes.model.job import JobRecord, state_named
 
 _Row = dict[str, str]
@@ -27,10 +28,13 @@ def _is_header(names: list[str]) -> bool:
     return bool({"jobid", "jobidraw"} & set(names) and _TELLING_COLUMNS & set(names))
 
 
-def _parsable_cells(line: str, names: list[str]) -> list[str]:
-    """sacct does not escape a bar in a job's name."""
-    cells = line.strip().split("|")
-    if (extra := len(cells) - len(names)) > 0 and "jobname" in names:
+def _parsable_cells(line: str, delimiter: str, names: list[str]) -> list[str]:
+    """sacct does not escape a bar in a job's name. Other delimiters come from --delimiter, or a spreadsheet."""
+    cells = [cell.strip() for cell in (line.split("|") if delimiter == "|" else cells_of(line, delimiter))]
+    if delimiter == "\t":
+        # A line has lost its trailing tabs.
+        return cells + [""] * (len(names) - len(cells))
+    if (extra := len(cells) - len(names)) > 0 and delimiter == "|" and "jobname" in names:
         name = slice(names.index("jobname"), names.index("jobname") + extra + 1)
         cells[name] = ["|".join(cells[name])]
     return cells
@@ -39,15 +43,17 @@ def _parsable_cells(line: str, names: list[str]) -> list[str]:
 def rows_in(lines: list[str]) -> Iterator[_Row]:
     names: list[str] = []
     spans: list[tuple[int, int]] = []
+    delimiter = "|"
     for position, line in enumerate(lines):
         if "JobID" in line:
             rule = next(iter(lines[position + 1 : position + 2]), "")
             ruled = [dashes.span() for dashes in re.finditer("-+", rule)] if _RULE.match(rule) else []
-            heading = line.lower().split() if ruled else line.strip().lower().split("|")
+            mark = "|" if "|" in line else delimiter_of(line) or "|"
+            heading = line.lower().split() if ruled else _parsable_cells(line.lower(), mark, [])
             if _is_header(heading) and len(ruled) in (0, len(heading)):
-                names, spans = heading, ruled
+                names, spans, delimiter = heading, ruled, mark
         elif names:
-            cells = [line[start:end].strip() for start, end in spans] if spans else _parsable_cells(line, names)
+            cells = [line[start:end].strip() for start, end in spans] or _parsable_cells(line, delimiter, names)
             if len(cells) == len(names):
                 yield dict(zip(names, cells, strict=True))
 

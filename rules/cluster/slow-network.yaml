@@ -51,8 +51,10 @@ evidence:
       {net.suite} reaches {net.peak_bytes_per_s} between {net.nodes} nodes, less than a 100 Gb/s link gives;
       the output does not say what fabric they have
 covered: >
-  net.nodes > 1 and net.largest_bytes >= threshold.large_bytes and threshold.fabric_bytes_per_s > 0
-  and net.peak_bytes_per_s >= 0.6 * threshold.fabric_bytes_per_s
+  net.nodes > 1 and net.largest_bytes >= threshold.large_bytes
+  and (threshold.fabric_bytes_per_s > 0 and net.peak_bytes_per_s >= 0.6 * threshold.fabric_bytes_per_s
+  or net.nodes == baseline.net.nodes
+  and net.peak_bytes_per_s >= max(0.9 * baseline.net.peak_bytes_per_s, threshold.modest_bytes_per_s))
 look_alikes: [nccl-socket-fallback, slow-rank, an average over small messages]
 settle: NCCL_DEBUG=INFO srun -N 2 all_reduce_perf -b 1G -e 1G
 claims:
@@ -72,6 +74,12 @@ remedies:
   - effort: ticket
     do: Send the helpdesk that output, with the nodes' names and `nvidia-smi topo -m`.
 tests:
+  - facts: {net.nodes: 2, net.largest_bytes: 1000000000, net.peak_bytes_per_s: 20000000000, baseline.net.nodes: 2,
+            baseline.net.largest_bytes: 1000000000, baseline.net.peak_bytes_per_s: 45000000000}
+    expect: likely
+  - facts: {net.nodes: 2, net.largest_bytes: 1000000000, net.peak_bytes_per_s: 44000000000, baseline.net.nodes: 2,
+            baseline.net.largest_bytes: 1000000000, baseline.net.peak_bytes_per_s: 45000000000}
+    expect: ruled_out
   - {facts: {net.nodes: 2, net.largest_bytes: 1000000000, net.peak_bytes_per_s: 2000000000}, expect: possible}
   - {facts: {net.nodes: 2, net.largest_bytes: 1000, net.peak_bytes_per_s: 2000000}, expect: not_checked}
   - {facts: {net.nodes: 1, net.largest_bytes: 1000000000, net.peak_bytes_per_s: 2000000000}, expect: not_checked}

@@ -176,8 +176,8 @@ def test_a_site_that_states_its_fabric_settles_one_run(cli):
 
 def test_the_report_shows_the_figures_and_a_ticket_hides_the_nodes(cli):
     figures = "nccl-tests all_reduce, 4 ranks on 2 nodes: 8 bytes in 20.0 us; 1.07 GB in 53.7 ms at 30.0 GB/s"
-    assert figures in cli("analyze", TEXTS["nccl-tests.txt"]).stdout
-    assert figures in cli("report", TEXTS["nccl-tests.txt"], "--format", "text").stdout.replace("\n  ", " ")
+    assert figures in " ".join(cli("analyze", TEXTS["nccl-tests.txt"]).stdout.split())
+    assert figures in " ".join(cli("report", TEXTS["nccl-tests.txt"], "--format", "text").stdout.split())
     account = written(cli.folder, "JobID|User|NodeList|State\n7|someuser|fat[7-9]|FAILED\n")
     for path in (TEXTS["nccl-tests.txt"], TEXTS["scontrol.txt"], account):
         assert cli("report", path, "--output", f"{path.name}.zip").returncode == 0

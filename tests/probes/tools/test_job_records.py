@@ -1,5 +1,6 @@
 """scontrol's, sacct's and seff's output, on the synthetic files and on a real sacct's."""
 
+import csv
 from pathlib import Path
 
 import pytest
@@ -94,6 +95,13 @@ def test_verdicts(tmp_path, rules, text, expected):
 
 def test_seff():
     assert_facts(read_one(TEXTS["seff.txt"]), {"job.cpus": 16, "job.cpu_share": 0.5, "job.memory_share": 31 / 32})
+
+
+@pytest.mark.parametrize("delimiter", [",", ";", "\t"])
+def test_sacct_through_a_spreadsheet(tmp_path, delimiter):
+    with (tmp_path / "jobs.csv").open("w", newline="") as file:
+        csv.writer(file, delimiter=delimiter).writerows(line.split("|") for line in SACCT.splitlines())
+    assert read_one(tmp_path / "jobs.csv").values == read_one(TEXTS["sacct.txt"]).values
 
 
 def test_a_bar_in_a_name_shifts_no_column(tmp_path):
