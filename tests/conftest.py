@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, settings
 
 from diagnose.engine.rulebook import load_rules
 from tests.cupti import WHEEL_SITES, program_on_the_stand_in, real_cupti
+from tests.slurm import slurm, slurm_daemons  # noqa: F401 (fixtures)
 from tests.support import ROOT, SAMPLES, require_tool
 
 settings.register_profile(
