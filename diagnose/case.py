@@ -17,6 +17,7 @@ from diagnose.probes.model.units import byte_size
 
 FORMAT = 1
 CASE_FILE = "case.json"
+RANKS_FOLDER = "ranks"
 TRACE_FILE = "trace.sqlite.gz"
 EVENTS_FILE = "trace.events"
 TRACE_SUMMARY_FILE = "trace-summary.json"

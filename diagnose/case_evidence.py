@@ -7,10 +7,12 @@ import signal
 from collections.abc import Sequence
 from pathlib import Path
 
-from diagnose.case import CASE_FILE, Manifest
+from diagnose.case import CASE_FILE, RANKS_FOLDER, Manifest
 from diagnose.case_traces import add_traces
+from diagnose.node.baseline import CHECK_FILE, compare_as_kept
 from diagnose.probes.derived import gap_stacks
 from diagnose.probes.derived.effect_facts import experiment_evidence
+from diagnose.probes.derived.gpu_peers import add_comparisons
 from diagnose.probes.derived.gpu_use import gpu_evidence
 from diagnose.probes.derived.outputs import output_facts
 from diagnose.probes.derived.printed import printed_facts
@@ -25,8 +27,11 @@ from diagnose.probes.model.runner import last_line
 from diagnose.probes.model.runs import Run, load_runs
 from diagnose.probes.model.text import clean_lines
 from diagnose.probes.model.units import byte_size, seconds
-from diagnose.probes.tools import cuda_errors, cuobjdump, ncu_run, processes, sanitizer, valgrind
+from diagnose.probes.tools import cuda_errors, cuobjdump, job_log, nccl_log, ncu_run, processes, sanitizer, valgrind
+from diagnose.probes.tools.gpu_check.results import add_results
 from diagnose.probes.tools.valgrind_log import parse_xml
+from diagnose.ranks.folder import RanksFolder
+from diagnose.ranks.merge import merged
 
 
 def _manifest_evidence(manifest: Manifest, first: Run | None) -> Evidence:
@@ -131,9 +136,32 @@ def _add_binaries(evidence: Evidence, folder: Path) -> None:
             evidence.gaps.append(NO_MIGRATIONS)
 
 
+def _job_evidence(folder: Path, manifest: Manifest, launches: Sequence[Run]) -> Evidence:
+    ranks = RanksFolder(folder)
+    if not (records := ranks.records()):
+        raise UnreadableInput(folder, "no rank has reported to this case")
+    is_check = (folder / CHECK_FILE).is_file()
+    evidence = merged(records, ranks.evidence_of, in_step=not is_check)
+    if is_check:
+        compare_as_kept(folder, evidence)
+    described = _manifest_evidence(manifest, None)
+    # The launcher's command is the one to repeat, but it may have run on a login node.
+    evidence.add(CASE_FILE, {name: described.get(name) for name in ("program.name", "program.command", "run.options")})
+    evidence.add(CASE_FILE, {name: described.get(name) for name in ("run.started", "run.tools") if is_check})
+    evidence.notes += described.notes
+    for run in launches:
+        for stream in ("stderr", "stdout"):
+            lines, source = clean_lines(run.output(stream)), run.source(f"{stream}.txt")
+            for found in filter(None, (reader.read(lines, source) for reader in (cuda_errors, job_log, nccl_log))):
+                evidence.absorb(found)
+    return evidence
+
+
 def _read_case(folder: Path, from_summaries: bool) -> Evidence:
     manifest = Manifest.load(folder)
     runs = load_runs(folder)
+    if (folder / RANKS_FOLDER).is_dir():
+        return _job_evidence(folder, manifest, runs)
     plain, traced = ([run for run in runs if run.role == role] for role in ("plain", "traced"))
     timed = plain or traced
     evidence = _manifest_evidence(manifest, timed[0] if timed else None)
@@ -160,6 +188,9 @@ def _read_case(folder: Path, from_summaries: bool) -> Evidence:
     for run in reversed(runs):
         if run.tool == "ncu":
             evidence.absorb(ncu_run.read(run, evidence))
+        elif run.tool == "node":
+            add_results(evidence, run)
+            add_comparisons(evidence, run.source("stdout.txt"))
         elif run.tool == "stacks":
             evidence.absorb(gap_stacks.read(run))
         elif run.role == "checker" and run.tool != "nsys":

@@ -9,7 +9,9 @@ from typing import Annotated
 import typer
 
 from diagnose import __version__
+from diagnose.cli_options import FailOn, Json, Rules, Status
 from diagnose.dispatch import with_command
+from diagnose.node_cli import node
 from diagnose.probes.model.errors import DiagnoseError
 from diagnose.report.text import end_quietly_on_a_closed_pipe, printable
 
@@ -19,12 +21,6 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-
-
-class Status(str, Enum):
-    possible = "possible"
-    likely = "likely"
-    confirmed = "confirmed"
 
 
 class RulesAction(str, Enum):
@@ -41,11 +37,6 @@ class Form(str, Enum):
     text = "text"
     json = "json"
     zip = "zip"
-
-
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
-Rules = Annotated[list[Path] | None, typer.Option("--rules", metavar="DIR", help="Add or override rules.")]
-FailOn = Annotated[Status | None, typer.Option(help="Exit with 1 if a finding is at least this sure.")]
 
 
 def _show_version(asked: bool) -> None:
@@ -82,7 +73,7 @@ def run(
         typer.Option(
             metavar="PROBE",
             help="Use only these: timing, nsys, tracer, sanitizer, valgrind, gpu, processes, binary, ncu, stacks, "
-            "experiments.",
+            "node, experiments.",
         ),
     ] = None,
     skip: Annotated[list[str] | None, typer.Option(metavar="PROBE", help="Leave these out.")] = None,
@@ -90,6 +81,9 @@ def run(
     output: Annotated[Path | None, typer.Option("--output", "-o", metavar="DIR", help="The case folder.")] = None,
     case_limit: Annotated[float, typer.Option(metavar="MB", help="Leave out traces past this case size.")] = 200,
     resume: Annotated[Path | None, typer.Option(metavar="CASE", help="Add evidence to an earlier case.")] = None,
+    sbatch: Annotated[
+        bool, typer.Option("--sbatch", help="Print a job script that does this, and run nothing.")
+    ] = False,
     as_json: Json = False,
     rules: Rules = None,
     fail_on: FailOn = None,
@@ -104,6 +98,10 @@ def run(
     )
     from diagnose.commands import run as command
 
+    if sbatch:
+        raise typer.Exit(
+            command.print_job_script(program or (), options, rules or (), as_json, fail_on and fail_on.value)
+        )
     raise typer.Exit(command.run(program or (), options, dry_run, rules or (), as_json, fail_on and fail_on.value))
 
 
@@ -116,13 +114,15 @@ def watch(
     as_json: Annotated[bool, typer.Option("--json", help="No effect: the JSON always goes to the case.")] = False,
     rules: Rules = None,
     fail_on: Annotated[Status | None, typer.Option(help="No effect: the exit status is the program's.")] = None,
+    # How `diagnose run` starts each rank: stop after these seconds, and leave the merging to it.
+    for_run: Annotated[float | None, typer.Option(hidden=True)] = None,
 ) -> None:
     """Run a program once, undisturbed, and give the verdict on standard error."""
     from diagnose.collect.options import Options, select_probes
     from diagnose.commands import watch as command
 
     options = Options(select_probes((), skip or ()), once=True, output=output, case_limit_mb=case_limit)
-    raise typer.Exit(command.watch(program, options, rules or ()))
+    command.watch(program, options, rules or (), for_run)
 
 
 @app.command()
@@ -213,6 +213,9 @@ def job(
     log: Annotated[
         list[Path] | None, typer.Option(metavar="FILE", help="Its log, if Slurm does not say.", readable=False)
     ] = None,
+    seconds: Annotated[
+        float, typer.Option(help="How long to sample a running job; 0 for not at all.", min=0, max=600)
+    ] = 10,
     as_json: Json = False,
     rules: Rules = None,
     fail_on: FailOn = None,
@@ -220,7 +223,10 @@ def job(
     """Diagnose one of your Slurm jobs."""
     from diagnose.commands import job as command
 
-    raise typer.Exit(command.job(job_id, log or (), rules or (), as_json, fail_on and fail_on.value))
+    raise typer.Exit(command.job(job_id, log or (), rules or (), as_json, fail_on and fail_on.value, seconds))
+
+
+app.command()(node)
 
 
 @app.command()

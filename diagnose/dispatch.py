@@ -4,10 +4,23 @@ from __future__ import annotations
 
 import os
 
-_COMMANDS = ("run", "watch", "analyze", "triage", "report", "compare", "job", "explain", "rules", "doctor", "demo")
+_COMMANDS = (
+    "run",
+    "watch",
+    "analyze",
+    "triage",
+    "report",
+    "compare",
+    "job",
+    "node",
+    "explain",
+    "rules",
+    "doctor",
+    "demo",
+)
 _OPTIONS_WITH_VALUES = """
     --budget --runs --stop-after --prepare --only --skip --output -o --case-limit --resume --rules --fail-on
-    --format --max-size --vocabulary --log
+    --format --max-size --vocabulary --log --seconds
 """.split()
 _SCRIPT_ENDINGS = (".py", ".sh", ".bash")
 _EVIDENCE_ENDINGS = tuple(".nsys-rep .qdrep .sqlite .events .ncu-rep .txt .log .csv .json .xml .zip .out".split())

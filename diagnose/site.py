@@ -12,7 +12,7 @@ from diagnose.engine.templates import Template
 from diagnose.engine.yaml_file import Entries, read_entries
 
 SITE_VARIABLE = "DIAGNOSE_SITE"
-_KEYS = ("name", "helpdesk", "modules", "links", "advice", "rules", "thresholds", "vocabulary")
+_KEYS = ("name", "helpdesk", "modules", "links", "advice", "rules", "thresholds", "vocabulary", "baseline")
 _TOOLS = ("nsys", "compute-sanitizer", "valgrind", "ncu", "cuobjdump", "nvcc", "py-spy")
 
 
@@ -30,6 +30,8 @@ class Site:
     thresholds: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
     rule_folders: tuple[Path, ...] = ()
     vocabulary: tuple[Path, ...] = ()
+    # For `diagnose node`.
+    baseline: Path | None = None
 
     def with_module_hint(self, tool: str, problem: str) -> str:
         """The site's module name replaces our general advice on getting the tool."""
@@ -83,4 +85,5 @@ def load_site() -> Site:
         thresholds=_thresholds(top.child("thresholds")),
         rule_folders=_places(top, "rules"),
         vocabulary=_places(top, "vocabulary"),
+        baseline=file.parent / name if (name := top.text("baseline")) else None,
     )

@@ -20,6 +20,10 @@ settings.load_profile("seeded")
 
 # Neither this machine's site file nor its user's alias key has a part in the tests.
 os.environ["DIAGNOSE_SITE"] = ""
+# CI runs as root, on fewer cores than ranks.
+os.environ |= dict.fromkeys(
+    ("OMPI_ALLOW_RUN_AS_ROOT", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "OMPI_MCA_rmaps_base_oversubscribe"), "1"
+)
 
 
 @pytest.fixture(autouse=True)
@@ -110,3 +114,10 @@ def cuda_program(tmp_path_factory):
 @pytest.fixture
 def with_cupti(monkeypatch):
     real_cupti(WHEEL_SITES[-1], monkeypatch)
+
+
+@pytest.fixture(scope="session")
+def mpi_program(tmp_path_factory):
+    program = tmp_path_factory.mktemp("mpi") / "ranks"
+    subprocess.run([require_tool("mpicc"), ROOT / "fixtures/cpu/ranks.c", "-o", program], check=True)
+    return program

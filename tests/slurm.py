@@ -94,6 +94,8 @@ class Slurm:
         self.folder = folder
         # What a process needs on top of os.environ to reach this Slurm.
         self.environment = {"SLURM_CONF": str(folder / "slurm.conf")}
+        # Two nodes on one machine would collide in Open MPI's shared memory.
+        self.environment |= {"OMPI_MCA_btl": "self,tcp", "OMPI_MCA_btl_tcp_if_include": "lo"}
         self._daemons = []
 
     def _whole_environment(self):

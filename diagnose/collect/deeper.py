@@ -13,10 +13,12 @@ from diagnose.plan.step import Step
 from diagnose.probes.model.evidence import Evidence, Subject
 from diagnose.probes.model.files import write_json
 from diagnose.probes.tools import cuobjdump, ncu_run
+from diagnose.probes.tools.gpu_check.order import Order
 
 # Below these, no fault inside the kernel could matter to the run.
 _DOMINANT_SHARE, _DOMINANT_S, _SHORTEST_LAUNCH_S = 0.2, 0.02, 10e-6
 _NCU_START_S = 5.0
+_SHORT_CHECK_S = 6.0
 _LONGEST_SAMPLING_S = 30.0
 
 
@@ -24,6 +26,12 @@ def _list_binaries(recorder: Recorder, _suspected: bool) -> None:
     files = dict.fromkeys(Path(file).resolve() for file in recorder.binaries)
     write_json(recorder.draft / cuobjdump.BINARIES_FILE, cuobjdump.collect(recorder.toolbox.tools["binary"], files))
     recorder.save()
+
+
+def _check_the_gpu(recorder: Recorder, known: Evidence, _suspected: bool) -> None:
+    uuids = ",".join(str(known.get("gpu.uuid", gpu) or "") for gpu in known.subjects("gpu"))
+    order = Order(_SHORT_CHECK_S, precisions=("fp32",), uuids=uuids.strip(",") or None)
+    recorder.run("the short check of the GPU", "node", lambda _: order.launch(), 5 * _SHORT_CHECK_S)
 
 
 def _reason_against_ncu(known: Evidence) -> str | None:
@@ -63,6 +71,9 @@ def steps(recorder: Recorder, known: Evidence, tracer: NsysRuns | None) -> Itera
         yield Step("binary", "Listing the device code", 0.2, partial(_list_binaries, recorder), why)
     if "ncu" in tools and known.get("ncu.denied") is not False:
         yield from _counters_step(recorder, known)
+    if "node" in recorder.options.probes and recorder.toolbox.gpu_count and "node" not in earlier:
+        does = "Checking the GPU with a known load"
+        yield Step("node", does, _SHORT_CHECK_S, partial(_check_the_gpu, recorder, known), needs_suspicion=True)
     if tracer is None:
         return
     run_s = known.get("trace.duration_s") or 0

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
+import signal
 import socket
 import tempfile
+import threading
+from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 
@@ -53,3 +57,17 @@ def manifest_for(program: Program, options: Options, toolbox: Toolbox) -> Manife
         user=os.environ.get("USER") or os.environ.get("LOGNAME"),
         home=os.environ.get("HOME"),
     )
+
+
+@contextlib.contextmanager
+def noting_signals(interrupted: threading.Event) -> Iterator[None]:
+    """A signal only raises a flag, so that the current run is wound up and its evidence kept."""
+    # Under nohup, a hang-up stays ignored.
+    numbers = [signal.SIGINT, signal.SIGTERM]
+    numbers += [] if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN else [signal.SIGHUP]
+    previous = {number: signal.signal(number, lambda *_: interrupted.set()) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)

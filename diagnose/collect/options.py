@@ -26,6 +26,7 @@ PROBES = (
     "binary",
     "ncu",
     "stacks",
+    "node",
     "experiments",
 )
 _GROUPS = {

@@ -7,7 +7,7 @@ import shutil
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from diagnose.case import Manifest, mirror
@@ -20,6 +20,7 @@ from diagnose.probes.model.evidence import Evidence
 from diagnose.probes.model.runner import Launch, Runner, Watcher, call
 from diagnose.probes.model.runs import Run
 from diagnose.probes.model.secrets import mask_secrets
+from diagnose.probes.tools.containers import carried_in
 from diagnose.probes.tools.gpu_watch import GpuWatcher
 from diagnose.probes.tools.jit_cache import jit_cache_bytes
 from diagnose.probes.tools.processes import ProcessWatcher
@@ -118,7 +119,7 @@ class Recorder:
         folder = self.draft / "runs" / f"{self._next_number():03}-{name}"
         folder.mkdir(parents=True)
         try:
-            run = self._watched_run(make_launch(folder), folder, self.limit_s(limit_s))
+            run = self._watched_run(self._reaching_the_program(make_launch(folder)), folder, self.limit_s(limit_s))
             finish(run)
             run.save()
         except BaseException:
@@ -127,6 +128,13 @@ class Recorder:
         self.runs.append(run)
         self.save()
         return run
+
+    def _reaching_the_program(self, launch: Launch) -> Launch:
+        files = [self.runner.scratch, *(self.toolbox.tracer.files if self.toolbox.tracer else ())]
+        command = launch.command or self.runner.command
+        given = {name: text for name, text in launch.environment.items() if text is not None}
+        unset = dict.fromkeys(launch.environment.keys() - given.keys())
+        return replace(launch, environment={**unset, **carried_in(command, given, files)})
 
     def _next_number(self) -> int:
         return int(self.runs[-1].folder.name.partition("-")[0]) + 1 if self.runs else 1

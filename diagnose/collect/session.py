@@ -5,15 +5,13 @@ from __future__ import annotations
 import contextlib
 import shlex
 import shutil
-import signal
 import threading
 import time
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from diagnose.case import Manifest, create_case_folder
-from diagnose.collect.opening import manifest_for, new_scratch
+from diagnose.collect.opening import manifest_for, new_scratch, noting_signals
 from diagnose.collect.options import Options
 from diagnose.collect.program import Program
 from diagnose.collect.progress import Progress
@@ -27,20 +25,6 @@ from diagnose.probes.model.replay import InputReplay
 from diagnose.probes.model.runner import CannotStart, Runner
 from diagnose.probes.model.runs import load_runs
 from diagnose.probes.model.secrets import mask_secrets
-
-
-@contextlib.contextmanager
-def _noting_signals(interrupted: threading.Event) -> Iterator[None]:
-    """A signal only raises a flag, so that the current run is wound up and its evidence kept."""
-    # Under nohup, a hang-up stays ignored.
-    numbers = [signal.SIGINT, signal.SIGTERM]
-    numbers += [] if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN else [signal.SIGHUP]
-    previous = {number: signal.signal(number, lambda *_: interrupted.set()) for number in numbers}
-    try:
-        yield
-    finally:
-        for number, handler in previous.items():
-            signal.signal(number, handler)
 
 
 def _take_up(recorder: Recorder) -> None:
@@ -90,7 +74,7 @@ def collect(program: Program, options: Options, interrupted: threading.Event, ru
         progress.say(f"Running {shown} several times, within {options.total_s:g} s. Ctrl-C keeps what is found.")
     toolbox = open_toolbox(options.probes, program.command)
     manifest = manifest_for(program, options, toolbox)
-    with _noting_signals(interrupted):
+    with noting_signals(interrupted):
         folder = options.resume or create_case_folder(options.output, manifest.name)
         manifest.origin = origin_of(folder)
         scratch = new_scratch()

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from diagnose.probes.model.catalog.checkers import SANITIZER_TOOLS
 from diagnose.probes.model.errors import ProbeFailed
+from diagnose.probes.tools.containers import HOST_TOOL_REASON, runtime_in
 from diagnose.probes.tools.gpu_watch import GpuSource, open_gpus
 from diagnose.probes.tools.locate import Tool, find_tool, toolkit_major_version
 from diagnose.probes.tools.tracer.build import TOOL, Tracer, tracer_for
@@ -60,6 +61,8 @@ def open_toolbox(probes: frozenset[str], command: Sequence[str] = ()) -> Toolbox
 
     toolbox, site = Toolbox(), load_site()
     needed = {probe: tool for probe, tool in TOOL_OF_PROBE.items() if probe in probes}
+    if runtime_in(command):
+        toolbox.missing, needed = dict.fromkeys(needed, HOST_TOOL_REASON), {}
     if "gpu" in probes:
         find_gpus(toolbox)
     # On a network file system, each tool can take a second to answer.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from diagnose.analysis import diagnose_pieces, most_urgent
@@ -11,9 +12,15 @@ from diagnose.commands.deliver import deliver
 from diagnose.engine.result import Diagnosis
 from diagnose.engine.rulebook import Rulebook, load_rules
 from diagnose.job_evidence import job_pieces
+from diagnose.pooling import Piece
 from diagnose.probes.model.errors import DiagnoseError
 from diagnose.probes.model.job import JobRecord, most_troubled
 from diagnose.probes.tools.slurm import NOT_INSTALLED, JobLookup, log_files, look_up
+from diagnose.ranks.running_job import sampled_evidence
+
+SAMPLE_S = 10.0
+# Of an array's running tasks.
+_MOST_SAMPLED = 8
 
 
 def _known_only_by_its_log(job_id: str, lookup: JobLookup, logs: Sequence[Path]) -> JobRecord:
@@ -31,8 +38,10 @@ def _known_only_by_its_log(job_id: str, lookup: JobLookup, logs: Sequence[Path])
     )
 
 
-def _diagnose_job(job: JobRecord, logs: Sequence[Path], rules: Rulebook) -> Diagnosis:
+def _diagnose_job(job: JobRecord, logs: Sequence[Path], rules: Rulebook, sample_s: float) -> Diagnosis:
     pieces = job_pieces(job, logs)
+    if job.state == "RUNNING" and sample_s:
+        pieces.insert(0, Piece(f"job {job.label}", sampled_evidence(job, sample_s)))
     diagnosis = diagnose_pieces(pieces, rules)
     if job.state == "PENDING":
         diagnosis.summary = "The job has not started, so there is nothing to diagnose yet."
@@ -48,19 +57,26 @@ def _limits_of(lookup: JobLookup) -> list[str]:
     return []
 
 
-def diagnose_job(job_id: str, logs: Sequence[Path] = (), rules: Rulebook | None = None) -> Diagnosis:
+def diagnose_job(
+    job_id: str, logs: Sequence[Path] = (), rules: Rulebook | None = None, sample_s: float = SAMPLE_S
+) -> Diagnosis:
     """Of an array's tasks, the one with the gravest finding leads, and the rest are its `others`."""
     lookup = look_up(job_id)
     jobs = most_troubled(lookup.records) or [_known_only_by_its_log(job_id, lookup, logs)]
     if logs and len(jobs) > 1:
         raise DiagnoseError(f"--log is for one job, and {job_id} has several: name one, such as {jobs[0].label}")
     rules = rules or load_rules()
-    diagnosis = most_urgent([_diagnose_job(job, logs, rules) for job in jobs])
+    sampled = [job for job in jobs if job.state == "RUNNING"][:_MOST_SAMPLED]
+    with ThreadPoolExecutor(_MOST_SAMPLED) as pool:
+        diagnoses = pool.map(lambda job: _diagnose_job(job, logs, rules, sample_s * (job in sampled)), jobs)
+        diagnosis = most_urgent(list(diagnoses))
     diagnosis.notes += _limits_of(lookup)
     if len(jobs) < len(lookup.records):
         diagnosis.warnings.append(f"read {len(jobs)} of its {len(lookup.records):,} tasks, those that failed first")
     return diagnosis
 
 
-def job(job_id: str, logs: Sequence[Path], rule_folders: Sequence[Path], as_json: bool, fail_on: str | None) -> int:
-    return deliver(diagnose_job(job_id, logs, load_rules(rule_folders)), as_json, fail_on)
+def job(
+    job_id: str, logs: Sequence[Path], rule_folders: Sequence[Path], as_json: bool, fail_on: str | None, sample_s: float
+) -> int:
+    return deliver(diagnose_job(job_id, logs, load_rules(rule_folders), sample_s), as_json, fail_on)

@@ -19,6 +19,8 @@ _NEEDS = {
     "binary": "needs the program's binary, and cuobjdump",
     "stacks": "needs samples of the host's stacks",
     "experiments": "needs an experiment on the program",
+    "ranks": "needs a run on several ranks",
+    "node": "needs `diagnose node`",
     "job": "needs the job's log",
     "question": "needs a description of the problem",
     "processes": "needs a run of a second or more",
@@ -30,7 +32,11 @@ def why_not_checked(rule: Rule, evidence: Evidence) -> str:
     expressions = [rule.covered] if rule.covered else [rule.requires, *(sign.when for sign in rule.signs)]
     names = [name.removeprefix(BASELINE) for expression in expressions if expression for name in expression.facts]
     if rule.family == "cluster":
-        return "needs a job's log, or a run on several ranks"
+        return (
+            "needs a job's log or a benchmark"
+            if evidence.get("ranks.count")
+            else "needs a job's log, or a run on several ranks"
+        )
     # What the evidence affirms cannot be what is lacking.
     lacking = [name for name in names if evidence.get(name) in (None, False)] or names
     probes = list(dict.fromkeys(fact_named(name).probe for name in lacking))

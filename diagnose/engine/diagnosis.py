@@ -48,6 +48,13 @@ def _verdict(findings: list[Finding], views: Sequence[Evidence]) -> tuple[str, s
     if doubts:
         step = doubts[0].settle or further or f"diagnose {command}"
         return "inconclusive", "The evidence points to a cause, but does not settle it.", step
+    if lost := evidence.get("ranks.lost"):
+        return "inconclusive", f"No fault found in the ranks that reported, but {lost}.", None
+    if evidence.get("ranks.count") and evidence.get("node.complete") is not None:
+        if evidence.get("node.complete"):
+            return "healthy", "Every GPU computes correctly, and none is slow.", None
+        reason = evidence.get("node.trouble") or "not every GPU could be measured"
+        return "inconclusive", f"No fault found, but {reason}.", None
     if evidence.get("um.in_use") and not any(view.get("um.traced") for view in views):
         step = f"nsys profile --cuda-um-gpu-page-faults=true {command}"
         return "inconclusive", "No fault found, but it uses managed memory and the trace has no migrations.", step
@@ -70,7 +77,7 @@ def diagnose(views: Sequence[Evidence], rules: Rulebook) -> Diagnosis:
             finding.candidates = sorted(remaining, key=lambda cause: cause not in found)
     main = found[findings[0].id][1] if findings else views[0]
     verdict, summary, next_step = _verdict(findings, [main, *views])
-    kernels, gpus = ([main.values[subject] for subject in main.subjects(kind)] for kind in ("kernel", "gpu"))
+    kernels, gpus, ranks = ([main.values[each] for each in main.subjects(kind)] for kind in ("kernel", "gpu", "rank"))
     facts = dict(sorted((main.values[RUN] | (gpus[0] if gpus else {})).items()))
     notes = list(dict.fromkeys(note for view in views for note in view.notes))
     if len(views) > 1:
@@ -90,6 +97,7 @@ def diagnose(views: Sequence[Evidence], rules: Rulebook) -> Diagnosis:
         facts=facts,
         kernels=kernels,
         gpus=gpus,
+        ranks=ranks,
         experiments=[outcome for rule in rules.values() for outcome in outcomes_of(rule, facts)],
         notes=notes,
         evidence=main,

@@ -110,6 +110,7 @@ class Diagnosis:
     notes: list[str]
     warnings: list[str]
     inputs: list[str] = field(default_factory=list)
+    ranks: list[dict[str, Value]] = field(default_factory=list)
     # Other programs among the inputs, each diagnosed on its own.
     others: list[Diagnosis] = field(default_factory=list)
 

@@ -27,6 +27,8 @@ def _priority(step: Step, stake: Stake, diagnosis: Diagnosis, allowance: Allowan
         return None
     if stake.worth:
         return 3, stake.worth / max(step.cost_s, 0.1)
+    if step.needs_suspicion:
+        return None
     if step.always:
         return (0, 0.0) if step.is_checker else (2, -step.cost_s)
     if diagnosis.verdict == "found" and allowance.patience_s < float("inf"):

@@ -51,6 +51,8 @@ def outline(options: Options, toolbox: Toolbox, rules: Rulebook) -> Iterator[str
     for probe, words in _CONDITIONS.items():
         if probe in toolbox.tools or (probe == "stacks" and traced and probe in options.probes):
             yield f"{words}; for {_needing(probe, rules)}"
+    if "node" in options.probes and toolbox.gpu_count:
+        yield f"if the machine is suspected, a short form of `diagnose node`; for {_needing('node', rules)}"
     if "experiments" in options.probes:
         tests = "; ".join(
             f"{INTERVENTIONS[name].does} ({causes})" for name in INTERVENTIONS if (causes := _needing(name, rules))

@@ -44,7 +44,7 @@ def _follow_the_evidence(recorder: Recorder, first_runs: FirstRuns, rules: Ruleb
 
 
 def _note_what_is_left(recorder: Recorder, steps: list[Step], allowance: Allowance) -> None:
-    for step in steps:
+    for step in (step for step in steps if not step.needs_suspicion):
         short = step.cost_s > allowance.budget_s
         too_long = f"it needs about {math.ceil(step.cost_s)} s, more than was left; raise --budget"
         recorder.manifest.gaps.setdefault(step.name, too_long if short else _NOT_WORTH_IT)

@@ -28,6 +28,8 @@ class Step:
     # Why it runs even if nothing points to it. Some faults leave no sign in other evidence.
     always: str | None = None
     is_checker: bool = False
+    # Never made on a hunch.
+    needs_suspicion: bool = False
 
     @property
     def gives(self) -> frozenset[str]:

@@ -18,7 +18,7 @@ class Style(Protocol):
     def heading(self, text: str, level: int) -> str: ...
     def paragraph(self, text: str, label: str = "") -> str: ...
     def item(self, text: str) -> str: ...
-    def command(self, text: str) -> str: ...
+    def command(self, *lines: str) -> str: ...
 
 
 def _one_line(text: str) -> str:
@@ -40,9 +40,10 @@ class Markdown:
     def item(self, text: str) -> str:
         return f"- {self._escaped(text)}"
 
-    def command(self, text: str) -> str:
+    def command(self, *lines: str) -> str:
+        text = "\n".join(map(printable, lines))
         fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
-        return f"{fence}\n{printable(text)}\n{fence}"
+        return f"{fence}\n{text}\n{fence}"
 
 
 class PlainText:
@@ -59,8 +60,8 @@ class PlainText:
     def item(self, text: str) -> str:
         return self._wrapped(_one_line(text), "- ")
 
-    def command(self, text: str) -> str:
-        return f"    {printable(text)}"
+    def command(self, *lines: str) -> str:
+        return "\n".join(f"    {printable(line)}" for line in lines)
 
 
 def blocks_of(paragraph: Paragraph, style: Style, label: str = "") -> Iterator[str]:

@@ -5,13 +5,16 @@ from __future__ import annotations
 import shlex
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from diagnose.engine.expressions import Facts
 from diagnose.engine.result import Diagnosis, Dismissal, Finding, Gain, Outcome
 from diagnose.engine.templates import Template
 from diagnose.probes.model.units import plural, seconds
+from diagnose.report.check_table import check_lines
 from diagnose.report.figures import figure_lines
 from diagnose.report.page import Page
+from diagnose.report.rank_table import rank_lines
 from diagnose.report.text import shortened
 from diagnose.report.time_bar import show_time_bar
 
@@ -71,6 +74,18 @@ def _header(page: Page, diagnosis: Diagnosis) -> None:
         page.paragraph("", line)
     if "kernel.top_name" in facts:
         page.paragraph("", f"top kernel {shortened(str(facts['kernel.top_name']))}: {_TOP_KERNEL.render(facts)}")
+
+
+def table_lines(diagnosis: Diagnosis) -> list[str]:
+    """Of fixed width, so they are never wrapped."""
+    return [*rank_lines(diagnosis), *check_lines(diagnosis)]
+
+
+def _tables(page: Page, diagnosis: Diagnosis) -> None:
+    for line in table_lines(diagnosis):
+        if not line.startswith(" "):
+            page.line()
+        page.line((line, "" if line.startswith(" ") else "bold"))
 
 
 def standing(finding: Finding) -> str:
@@ -141,6 +156,10 @@ def _names(chosen: Sequence[Dismissal], family_sizes: Counter[str]) -> str:
 def _coverage(page: Page, diagnosis: Diagnosis) -> None:
     families = Counter(entry.family for entry in (*diagnosis.ruled_out, *diagnosis.not_checked))
     families.update(finding.family for finding in diagnosis.findings)
+    if diagnosis.facts.get("program.name") == "diagnose node":
+        # No program ran, so the causes in programs are beside the point.
+        ruled_out = [entry for entry in diagnosis.ruled_out if entry.family == "machine"]
+        diagnosis = replace(diagnosis, ruled_out=ruled_out, not_checked=[])
     if diagnosis.ruled_out:
         page.paragraph("Ruled out: ", _names(diagnosis.ruled_out, families), "bold", "dim")
     by_reason = diagnosis.not_checked_by_reason()
@@ -181,6 +200,7 @@ def show_findings(page: Page, diagnosis: Diagnosis, healthy: str = "Healthy. ") 
 def show(diagnosis: Diagnosis, case: str | None = None) -> None:
     page = Page()
     _header(page, diagnosis)
+    _tables(page, diagnosis)
     show_time_bar(page, diagnosis.facts)
     page.line()
     show_findings(page, diagnosis)
@@ -204,6 +224,7 @@ def show_in_short(diagnosis: Diagnosis, case: str | None) -> None:
     page = Page()
     page.paragraph("diagnose: ", title_of(diagnosis), "bold", "bold")
     if diagnosis.findings:
+        _tables(page, diagnosis)
         show_time_bar(page, diagnosis.facts)
         page.line()
     show_findings(page, diagnosis)

@@ -12,15 +12,17 @@ from diagnose.ticket.redactor import Redactor
 # Our own words and the vendor's. Rules compare them, so they must not change.
 _FIXED = re.compile(
     r"program\.(framework|checksum)|trace\.tracer|kernel\.(pattern|trend)|build\.(fit|targets)|run\.(started|tools)"
-    r"|tried\.\w+\.(time|output|printed)|device\.(name|architecture)|machine\.(gpu_name|driver_version)|gpu\.label"
+    r"|tried\.\w+\.(time|output|printed)|device\.(name|architecture)|machine\.(gpu_name|driver_version)|ranks\.work_basis"
     r"|net\.(suite|test|gpu_name)|link\.(tool|gpu)|nccl\.(network|version)|job\.state"
 )
+_HOSTS = ("program.host", "job.node_list", "rank.node", "gpu.node")
 _NAMES = re.compile(r"kernel\.(top_)?name|.*[._](kernel|function|setting)")
 
 
 def learn_from(evidence: Evidence, redactor: Redactor) -> None:
-    redactor.learn_name("host", evidence.get("program.host"))
-    redactor.learn_name("host", evidence.get("job.node_list"))
+    hosts = (facts.get(name) for facts in evidence.values.values() for name in _HOSTS)
+    for host in dict.fromkeys(filter(None, hosts)):
+        redactor.learn_name("host", str(host))
     redactor.own_programs.add(evidence.get("program.name") or "")
     with contextlib.suppress(ValueError):
         redactor.learn_command(shlex.split(evidence.get("program.command") or ""))
@@ -32,7 +34,9 @@ def learn_from(evidence: Evidence, redactor: Redactor) -> None:
 def _cleaned_value(name: str, value: object, redactor: Redactor) -> object:
     if not isinstance(value, str) or _FIXED.fullmatch(name):
         return value
-    if name in ("program.host", "job.node_list"):
+    if name == "gpu.label" and " on " not in value:
+        return value
+    if name in _HOSTS:
         return redactor.alias("host", value)
     return redactor.name(value) if _NAMES.fullmatch(name) else redactor.text(value)
 

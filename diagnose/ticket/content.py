@@ -11,7 +11,7 @@ from diagnose.probes.tools.nsys import REPORT_ENDINGS
 from diagnose.probes.tools.processes import variables_in
 from diagnose.report.figures import figure_lines
 from diagnose.report.reply import Paragraph, reply_to
-from diagnose.report.terminal import timing_line, title_of
+from diagnose.report.terminal import table_lines, timing_line, title_of
 from diagnose.site import Site
 
 _VERDICTS = {"healthy": "Healthy", "inconclusive": "Not settled"}
@@ -56,6 +56,10 @@ class Ticket:
     @property
     def figures(self) -> list[str]:
         return figure_lines(self.diagnosis.facts)
+
+    @property
+    def tables(self) -> list[str]:
+        return table_lines(self.diagnosis)
 
     @property
     def verdict(self) -> str:

@@ -50,6 +50,7 @@ def render(ticket: Ticket, style: Style) -> str:
         *_findings(ticket, style),
         style.heading("The run", 2),
         "\n".join(map(style.item, _context(ticket))),
+        *([style.command(*ticket.tables)] if ticket.tables else []),
         *blocks_of(ticket.commands[0], style),
         style.heading("Reply to the user", 2),
         *(block for paragraph in ticket.reply for block in blocks_of(paragraph, style)),

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import contextlib
-import os
 import shutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
 
@@ -18,6 +17,7 @@ from diagnose.probes.model.errors import DiagnoseError
 from diagnose.probes.model.passthrough import Passthrough
 from diagnose.probes.model.runner import Watcher
 from diagnose.probes.model.runs import Run
+from diagnose.probes.tools.containers import carried_in
 from diagnose.probes.tools.gpu_watch import GpuWatcher
 from diagnose.probes.tools.processes import ProcessWatcher
 from diagnose.probes.tools.tracer.build import TOOL
@@ -27,7 +27,9 @@ class Observation:
     def __init__(self, program: Program, options: Options) -> None:
         self.program, self.options, self.toolbox = program, options, Toolbox()
         self.passthrough = Passthrough()
-        self.watchers: list[Watcher] = [ProcessWatcher()] if "processes" in options.probes else []
+        self._started = datetime.now().astimezone().isoformat(timespec="seconds")
+        self.tree = ProcessWatcher()
+        self.watchers: list[Watcher] = [self.tree] if "processes" in options.probes else []
         self.scratch: Path | None = None
         with contextlib.suppress(DiagnoseError):
             self.scratch = new_scratch()
@@ -37,18 +39,21 @@ class Observation:
             find_gpus(self.toolbox)
             self.watchers += [GpuWatcher(self.toolbox.gpus)] if self.toolbox.gpus else []
 
-    def start(self, added: Mapping[str, str]) -> None:
-        tracer = self.toolbox.tracer
-        tracing = tracer.environment(self.scratch, self.options.trace_limit_bytes) if tracer and self.scratch else {}
-        self.passthrough.start(self.program.command, {**tracing, **added})
+    def start(self, variables: Mapping[str, str] | None = None, files: Sequence[Path] = ()) -> None:
+        """`files` are those that the variables name."""
+        tracer, added, needed = self.toolbox.tracer, dict(variables or {}), list(files)
+        if tracer and self.scratch:
+            added |= tracer.environment(self.scratch, self.options.trace_limit_bytes)
+            needed += tracer.files
+        needed += [self.scratch] if added and self.scratch else []
+        self.passthrough.start(self.program.command, carried_in(self.program.command, added, needed))
 
-    def follow(self, limit_s: float | None = None, on_tick: Callable[[], None] = lambda: None) -> Run:
+    def follow(self, limit_s: float | None = None, on_tick: Callable[[float], bool] = lambda _: False) -> Run:
         return self.passthrough.follow(self.watchers, limit_s, on_tick)
 
-    def _manifest(self, run: Run) -> Manifest:
+    def manifest(self) -> Manifest:
         manifest = manifest_for(self.program, self.options, self.toolbox)
-        manifest.started = datetime.fromtimestamp(run.started_s or 0).astimezone().isoformat(timespec="seconds")
-        manifest.interrupted = run.outcome == "interrupted"
+        manifest.started = self._started
         manifest.options = []
         manifest.gaps = self.toolbox.missing | {"all": "a single run, with the tracer and sampling only"}
         if not self.toolbox.tracer:
@@ -60,7 +65,8 @@ class Observation:
 
         if self.scratch is None:
             raise DiagnoseError("no scratch space; set TMPDIR to a folder with room")
-        draft, manifest = self.scratch / "case", self._manifest(run)
+        draft, manifest = self.scratch / "case", self.manifest()
+        manifest.interrupted = run.outcome == "interrupted"
         run.folder, run.tool = draft / "runs/001-watched", TOOL if self.toolbox.tracer else None
         run.folder.mkdir(parents=True)
         for watcher in self.watchers:
@@ -74,7 +80,3 @@ class Observation:
     def tidy_up(self) -> None:
         if self.scratch:
             shutil.rmtree(self.scratch, ignore_errors=True)
-
-
-def has_a_core_to_spare() -> bool:
-    return len(os.sched_getaffinity(0)) > 1

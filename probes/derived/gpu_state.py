@@ -105,6 +105,7 @@ def gpu_facts(readings: Sequence[GpuReading], settings: Sequence[GpuReading] = (
     loaded = [reading for reading in readings if is_loaded(reading)]
     utilisation, used = known(readings, "utilisation_share"), known(readings, "memory_used_bytes")
     facts |= {
+        "gpu.uuid": next(iter(known(everything, "uuid")), None),
         "gpu.label": " ".join([f"GPU {everything[0].index}", *[f"({name})" for name in known(everything, "name")[:1]]]),
         "gpu.samples": len(readings),
         "gpu.loaded_samples": len(loaded),

@@ -15,6 +15,7 @@ from diagnose.probes.model.evidence import Evidence, Gap
 from diagnose.probes.model.gpus import has_slow_fp64
 from diagnose.probes.model.intervals import Intervals
 from diagnose.probes.model.names import program_name
+from diagnose.probes.model.table import Table
 from diagnose.probes.model.timeline import Timeline
 from diagnose.probes.tools.cuda_errors import BY_CODE
 
@@ -54,6 +55,14 @@ def _coverage_gap(timeline: Timeline) -> Gap | None:
     return None if len(timeline.kernels) else Gap("nsys", "no kernel ran in the trace")
 
 
+def _collective_s(kernels: Table) -> float | None:
+    collective = kernels.name.where(lambda name: name.startswith("nccl"))
+    if not collective.any():
+        return None
+    spans = Intervals.of(kernels[collective])
+    return spans.total_s - Intervals.of(kernels[~collective]).shared_s(spans)
+
+
 def timeline_evidence(timeline: Timeline, source: str) -> Evidence:
     evidence = Evidence()
     kernels, device = timeline.kernels, timeline.main_device()
@@ -78,6 +87,7 @@ def timeline_evidence(timeline: Timeline, source: str) -> Evidence:
         "trace.duration_s": timeline.duration_s,
         "trace.profiler_startup_s": Intervals.of(overheads[overheads.name.containing("initialization")]).total_s,
         "device.name": device.name,
+        "device.count": len(timeline.devices) or None,
         "device.uuids": ",".join(used.uuid for used in used_devices if used.uuid) or None,
         "device.sm_count": device.sm_count,
         "device.memory_bytes": device.memory_bytes,
@@ -90,6 +100,7 @@ def timeline_evidence(timeline: Timeline, source: str) -> Evidence:
             "trace.launch_calls": timeline.calls.kind.among("launch").sum(),
             "trace.gpu_events": len(kernels) + len(timeline.copies) + len(timeline.migrations),
             "trace.kernel_s": kernels.duration_s.sum(),
+            "trace.collective_s": _collective_s(kernels),
             "trace.gpu_busy_s": busy_s,
             "trace.gpu_idle_s": max(0.0, timeline.duration_s - busy_s),
             "trace.gpu_busy_share": busy_s / timeline.duration_s if timeline.duration_s else None,

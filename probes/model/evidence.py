@@ -75,6 +75,9 @@ class Evidence:
     def about(self, subject: Subject) -> dict[str, Value]:
         """The subject's own facts with the run's, and never another subject's."""
         own = self.values[RUN] | self.values.get(subject, {})
+        # Advice about a GPU names the host, and in a job of several nodes that is the GPU's own.
+        if "gpu.node" in own:
+            own["program.host"] = own["gpu.node"]
         if self.baseline is None:
             return own
         twin = subject

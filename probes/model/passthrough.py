@@ -96,7 +96,7 @@ class Passthrough:
     def __init__(self) -> None:
         self._programs_mask = signal.pthread_sigmask(signal.SIG_BLOCK, {*_PASSED_ON, signal.SIGCHLD})
         self._witness = _Witness()
-        self._told_to_end = False
+        self._told_to_end = self.stopped = False
         self.returncode = 0
 
     def _prepare_child(self) -> None:
@@ -135,26 +135,27 @@ class Passthrough:
         if self._program.poll() is None:
             kill_tree(self._program.pid)
 
-    def follow(self, watchers: Sequence[Watcher], limit_s: float | None, on_tick: Callable[[], None]) -> Run:
-        sampling, stopped = _Sampling(watchers), False
+    def follow(self, watchers: Sequence[Watcher], limit_s: float | None, on_tick: Callable[[float], bool]) -> Run:
+        """`on_tick` gets the seconds so far, and may ask for the program to be stopped."""
+        sampling = _Sampling(watchers)
         while True:
             elapsed_s = time.monotonic() - self._started
             if self._program.poll() is not None:
                 break
-            if stopped := limit_s is not None and elapsed_s >= limit_s:
+            if (limit_s is not None and elapsed_s >= limit_s) or on_tick(elapsed_s):
+                self.stopped = True
                 self._stop()
                 break
             if elapsed_s >= sampling.next_s:
                 sampling.take(elapsed_s, self._program.pid)
-            on_tick()
             due_s = min(sampling.next_s, elapsed_s + _LONGEST_SLEEP_S, limit_s or sampling.next_s)
             self._pass_on_a_signal(due_s - (time.monotonic() - self._started))
         self.returncode = code = self._program.wait()
         cpu_s = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - self._cpu_before_s
         self._witness.dismiss()
         run = Run(Path(), "traced", wall_s=elapsed_s, cpu_s=cpu_s, started_s=self._started_s)
-        if stopped or (code and self.told_to_end):
-            run.outcome = "stopped" if stopped else "interrupted"
+        if self.stopped or (code and self.told_to_end):
+            run.outcome = "stopped" if self.stopped else "interrupted"
         else:
             run.outcome, run.status = "signalled" if code < 0 else "exited", abs(code)
         return run

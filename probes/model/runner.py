@@ -123,6 +123,8 @@ class Launch:
     outside: Sequence[str] = ()
     # Goes directly before the program.
     inside: Sequence[str] = ()
+    # Runs in the program's place.
+    command: Sequence[str] = ()
     # None unsets a variable.
     environment: Mapping[str, str | None] = field(default_factory=dict)
     cores: Sequence[int] = ()
@@ -146,7 +148,7 @@ class Runner:
         with tempfile.TemporaryDirectory(dir=self.scratch) as name, self.replay.feeding() as stdin:
             control = Path(name)
             order = {
-                "command": [*launch.inside, *self.command],
+                "command": [*launch.inside, *(launch.command or self.command)],
                 "env": dict(launch.environment),
                 "cores": list(launch.cores),
                 "fixed_addresses": launch.fixed_addresses,

@@ -40,14 +40,25 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith(('s', 'ch')) else 's'}"
 
 
+def _stretches(numbers: Sequence[int]) -> list[list[int]]:
+    return [[number for _, number in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])]
+
+
 def core_list(cores: Sequence[int]) -> str:
     """As taskset takes it, such as 0-15,32-47."""
-    runs = [[core for _, core in run] for _, run in groupby(enumerate(cores), lambda pair: pair[1] - pair[0])]
-    return ",".join(f"{run[0]}-{run[-1]}" for run in runs)
+    return ",".join(f"{run[0]}-{run[-1]}" for run in _stretches(cores))
+
+
+def number_list(numbers: Sequence[int], most_parts: int = 8) -> str:
+    """Such as 2, 8-11."""
+    runs = _stretches(sorted(numbers))
+    parts = [f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs[:most_parts]]
+    return ", ".join(parts) + (f" and {sum(map(len, runs[most_parts:])):,} more" if runs[most_parts:] else "")
 
 
 _BY_SUFFIX = (
     ("_bytes_per_s", lambda rate: f"{byte_size(rate)}/s"),
+    ("_flops", lambda rate: f"{significant(rate / 1e12)} TFLOP/s"),
     ("_s", seconds),
     ("_bytes", byte_size),
     ("_share", percent),
@@ -56,6 +67,8 @@ _BY_SUFFIX = (
     ("_w", lambda power: f"{power:.0f} W"),
     ("_c", lambda temperature: f"{temperature:.0f} C"),
 )
+# Not counts, so they have no thousands mark.
+_NUMBERED = ("rank.number", "ranks.slowest", "ranks.shown", "ranks.failed_rank")
 
 
 def with_unit(name: str, value: bool | int | float | str) -> str:
@@ -64,6 +77,8 @@ def with_unit(name: str, value: bool | int | float | str) -> str:
         return "yes" if value else "no"
     if isinstance(value, str):
         return value
+    if name in _NUMBERED:
+        return str(value)
     for suffix, show in _BY_SUFFIX:
         if name.endswith(suffix):
             return show(value)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import glob
 import os
 import re
@@ -64,6 +65,26 @@ def toolkit_roots() -> Iterator[str]:
         resolved = Path(neighbour).resolve()
         yield from (glob.escape(str(root)) for root in (Path(neighbour).parent.parent, *resolved.parents[:2]))
     yield from filter(None, os.environ.get("DIAGNOSE_TOOL_ROOTS", ":".join(_USUAL_ROOTS)).split(":"))
+
+
+def _interpreters(program: str | None) -> Iterator[str]:
+    """A script's own, by its name or its first line; then the one on PATH, which a wrapper would start."""
+    if program and Path(program).name.startswith("python"):
+        yield program
+    elif program:
+        with contextlib.suppress(OSError), open(program, "rb") as file:
+            if named := re.match(rb"#!\s*(/\S*/python[\d.]*)\s", file.readline(1024)):
+                yield os.fsdecode(named[1])
+    yield from filter(None, map(shutil.which, ("python", "python3")))
+
+
+def wheel_sites(program: str | None) -> Iterator[str]:
+    """As patterns for glob. By the usual layout, since asking the interpreter would cost as much as its start."""
+    sites = [glob.escape(folder) for folder in os.environ.get("PYTHONPATH", "").split(":") if folder]
+    for python in _interpreters(program):
+        prefixes = (Path(python).parent.parent, os.path.expanduser("~/.local"), Path(python).resolve().parent.parent)
+        sites += [f"{glob.escape(str(prefix))}/lib*/python3*/*-packages" for prefix in prefixes]
+    yield from dict.fromkeys(sites)
 
 
 def _candidates(name: str) -> Iterator[str]:

@@ -78,6 +78,11 @@ def _thread_states(pid: int) -> Counter[str]:
     return states
 
 
+def _typical(samples: list[dict[str, float]], key: str) -> float | None:
+    # One or two samples of a short run say nothing about its threads.
+    return statistics.fmean(sample[key] for sample in samples) if len(samples) >= 5 else None
+
+
 class ProcessWatcher:
     def __init__(self, keep: bool = True) -> None:
         """Even with its samples not kept, it tells which files the program has open for writing."""
@@ -136,6 +141,16 @@ class ProcessWatcher:
             self._environment = kept_variables(process.environ())
             self.own_binaries |= {path for path in paths.splitlines() if not _NOT_THE_USERS.search(path)}
 
+    @property
+    def cores(self) -> list[int]:
+        return sorted(self._cores)
+
+    def typical(self, key: str) -> float | None:
+        return _typical(self._samples, key)
+
+    def growth(self, key: str) -> float:
+        return max(0.0, self._samples[-1][key] - self._samples[0][key])
+
     def thin(self) -> None:
         del self._samples[::2]
 
@@ -176,10 +191,6 @@ def read(run: Run) -> Evidence:
     def most(key: str) -> Any:
         return max(sample[key] for sample in samples)
 
-    def typical(key: str) -> float | None:
-        # One or two samples of a short run say nothing about its threads.
-        return statistics.fmean(sample[key] for sample in samples) if len(samples) >= 5 else None
-
     libraries = record["libraries"]
     facts = {
         "host.allowed_cores": record["allowed_cores"],
@@ -187,9 +198,9 @@ def read(run: Run) -> Evidence:
         "host.busy_cores": max(run.cpu_s or 0, samples[-1]["cpu_s"]) / run.wall_s if run.wall_s else None,
         "host.processes": most("processes"),
         "host.threads": most("threads"),
-        "host.running_processes": typical("running_processes"),
-        "host.running_threads": typical("running_threads"),
-        "host.threads_in_io": typical("threads_in_io"),
+        "host.running_processes": _typical(samples, "running_processes"),
+        "host.running_threads": _typical(samples, "running_threads"),
+        "host.threads_in_io": _typical(samples, "threads_in_io"),
         "host.memory_bytes": most("memory_bytes"),
         "host.read_bytes": most("read_bytes"),
         "host.written_bytes": most("written_bytes"),

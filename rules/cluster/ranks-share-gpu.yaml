@@ -1,9 +1,22 @@
 id: ranks-share-gpu
-title: Several ranks share one GPU while others idle
+title: Several ranks share one GPU
 about: Each process takes GPU 0 unless it is told otherwise, so ranks take turns on one card.
 who: user
 prior: -3
-covered: machine.gpu_count == 1 and host.processes == 1
+evidence:
+  - when: ranks.most_on_a_gpu > 1
+    weight: 4.8
+    says: ranks {ranks.sharing_list} all work on the same GPU of {ranks.sharing_node}, and take turns on it
+  - when: ranks.most_on_a_gpu > 1 and ranks.spare_gpus > 0
+    weight: 2.5
+    says: "no rank uses the other GPUs that they can see there ({ranks.spare_gpus})"
+  - when: ranks.most_on_a_gpu > 1 and ranks.use_mps and ranks.spare_gpus == 0
+    weight: -4
+    says: MPS is running, so they may share it on purpose
+covered: ranks.most_on_a_gpu == 1 or not known(ranks.count) and machine.gpu_count == 1 and host.processes == 1
+cost: ranks.sharing_cost_s
+where: {node: ranks.sharing_node, ranks: ranks.sharing_list}
+explains: [gpu-shared, kernel-slowdown, slow-rank, launch-bound, sync-heavy, gpu-unused]
 look_alikes: [gpu-shared, sharing on purpose with MPS]
 settle: nvidia-smi --query-compute-apps=gpu_bus_id,pid --format=csv
 claims:
@@ -17,10 +30,13 @@ told_as:
 remedies:
   - effort: seconds
     do: "Under Slurm, give each task its own GPU:"
-    run: srun --gpus-per-task=1 {program.command|./your-program}
+    run: "#SBATCH --gpus-per-task=1"
   - effort: minutes
     do: Before any other CUDA call, select the device by the local rank, with cudaSetDevice or torch.cuda.set_device.
 tests:
+  - {facts: {ranks.most_on_a_gpu: 2, ranks.spare_gpus: 0}, expect: likely}
+  - {facts: {ranks.most_on_a_gpu: 4, ranks.spare_gpus: 0, ranks.use_mps: true}, expect: none}
+  - {facts: {ranks.most_on_a_gpu: 1}, expect: ruled_out}
   - {facts: {said.all_on_one_gpu: true, said.ranks: true, said.like_ranks_share_gpu: 0.8}, expect: likely}
   - {facts: {machine.gpu_count: 1, host.processes: 1}, expect: ruled_out}
   - {facts: {said.ranks: true}, expect: not_checked}

@@ -50,6 +50,10 @@ evidence:
     says: >
       {net.suite} reaches {net.peak_bytes_per_s} between {net.nodes} nodes, less than a 100 Gb/s link gives;
       the output does not say what fabric they have
+  - group: shortfall
+    when: node.collective_share < 0.6
+    weight: 4.6
+    says: NCCL's all-reduce reaches {node.collective_share} of the site's baseline for as many GPUs
 covered: >
   net.nodes > 1 and net.largest_bytes >= threshold.large_bytes
   and (threshold.fabric_bytes_per_s > 0 and net.peak_bytes_per_s >= 0.6 * threshold.fabric_bytes_per_s

@@ -12,7 +12,12 @@ evidence:
   - when: 1.5 * host.allowed_cores < host.running_threads < 2.5 * host.allowed_cores and host.running_threads >= 2 * host.running_processes + 1
     weight: 2.2
     says: on average {host.running_threads} threads want a CPU, and it may use {host.allowed_cores} cores
-covered: known(host.running_threads)
+  - when: ranks.crowded_count > 1 and ranks.threads_per_core >= max(threshold.threads_per_core, 2 * ranks.processes_per_core)
+    weight: 4.8
+    says: >
+      on {ranks.crowded_node}, ranks {ranks.crowded_list} together have {ranks.threads_per_core} running threads for each
+      of the cores {ranks.crowded_cores}
+covered: known(host.running_threads) or known(ranks.threads_per_core)
 explains: [host-bound, dataloader-bound, launch-bound, too-few-cpus, noisy-timing]
 look_alikes: ["many threads that sleep, as CUDA's own do"]
 experiments:
@@ -37,6 +42,7 @@ remedies:
   - effort: minutes
     do: If the program starts its own threads, count the cores with sched_getaffinity, not with the node's total.
 tests:
+  - {facts: {ranks.crowded_count: 4, ranks.threads_per_core: 4, ranks.processes_per_core: 0.1}, expect: likely}
   - {facts: {host.running_threads: 30, host.running_processes: 1, host.allowed_cores: 2, host.busy_cores: 2}, expect: likely}
   - {facts: {host.running_threads: 1.1, host.threads: 140, host.allowed_cores: 2}, expect: ruled_out}
   - {facts: {}, expect: not_checked}

@@ -30,8 +30,20 @@ evidence:
   - when: baseline.trace.launches > 0 and trace.launches == 0
     weight: 1
     says: the good run launched {baseline.trace.launches} kernels
+  - group: sampled
+    when: job.unused_gpus > 0 and job.elapsed_s >= 120
+    weight: 4.5
+    says: &unused after {job.elapsed_s}, no process of the job has opened {job.unused_gpus} of its {job.sampled_gpus} GPUs
+  - group: sampled
+    when: job.unused_gpus > 0
+    weight: 2.4
+    says: *unused
+  - group: sampled
+    when: job.idle_gpus > 0
+    weight: 2.6
+    says: "{job.idle_gpus} of its {job.sampled_gpus} GPUs did no work in the {job.sampled_s} that were sampled"
 rules_out: trace.launches > 0 or machine.gpu_worked
-covered: trace.launches > 0 or job.gpu_peak_share > 0
+covered: trace.launches > 0 or job.gpu_peak_share > 0 or job.unused_gpus + job.idle_gpus == 0
 look_alikes: [a trace taken without CUDA tracing, a job in a container that the tracer did not enter]
 settle: diagnose --once {program.command|./your-program}
 claims:

@@ -12,6 +12,9 @@ evidence:
   - when: machine.visible_gpus == 0 and program.wants_cuda
     weight: 2.2
     says: "{program.name|the program} is built for a GPU[[, with {program.framework}]]"
+  - when: machine.visible_gpus == 0 and known(node.checked_gpus)
+    weight: 2.2
+    says: so there is nothing to check here
   - when: error.no_device
     weight: 6
     proof: true
@@ -34,7 +37,12 @@ remedies:
     when: machine.gpu_count > 0 and machine.visible_gpus == 0
     do: Remove the line that sets CUDA_VISIBLE_DEVICES; the scheduler sets it for you.
   - effort: minutes
+    when: known(ranks.count)
     unless: machine.gpu_count > 0
+    do: "Run on compute nodes, and ask for GPUs. In a container, add --nv (Apptainer) or --gpus all (Docker):"
+    run: "#SBATCH --gpus-per-node=1"
+  - effort: minutes
+    unless: machine.gpu_count > 0 or known(ranks.count)
     do: "Run on a compute node, and ask for a GPU. In a container, add --nv (Apptainer) or --gpus all (Docker):"
     run: srun --gres=gpu:1 diagnose {program.command|./your-program}
   - effort: minutes

@@ -11,8 +11,15 @@ evidence:
   - when: host.allowed_cores < baseline.host.allowed_cores and baseline.host.busy_cores > 1.2 * host.allowed_cores and run.wall_s > 1.2 * baseline.run.wall_s
     weight: 4.6
     says: the good run kept {baseline.host.busy_cores} cores busy, and this one may use {host.allowed_cores}
-covered: known(host.running_processes)
-cost: run.wall_s * (1 - host.allowed_cores / host.running_processes) * (1 - first(trace.gpu_busy_share, 0))
+  - when: ranks.crowded_count > 1 and ranks.processes_per_core >= 1.5
+    weight: 4.5
+    says: >
+      on {ranks.crowded_node}, ranks {ranks.crowded_list} share the cores {ranks.crowded_cores}, and on average
+      {ranks.processes_per_core} processes want each
+covered: known(host.running_processes) or known(ranks.processes_per_core)
+cost: >
+  run.wall_s * (1 - 1 / max(host.running_processes / host.allowed_cores, first(ranks.processes_per_core, 0)))
+  * (1 - first(trace.gpu_busy_share, 0))
 explains: [host-bound, dataloader-bound, launch-bound]
 look_alikes: [cpu-oversubscription, workers that mostly sleep]
 claims:
@@ -31,12 +38,18 @@ told_as:
   - More DataLoader workers do not help. The job, container or VM has few CPUs for its GPUs, and two jobs slow each other.
 remedies:
   - effort: seconds
+    when: ranks.crowded_count > 1
+    do: "Give each rank cores of its own, and ask for enough of them:"
+    run: "srun --cpus-per-task=N --cpu-bind=cores ...    # or: mpirun --map-by slot:PE=N --bind-to core ..."
+  - effort: seconds
+    unless: ranks.crowded_count > 1
     do: "Ask for a core for each process:"
     run: "#SBATCH --cpus-per-task={host.processes|8}"
   - effort: minutes
     when: program.framework == 'pytorch'
     do: Or lower the DataLoader's num_workers to the number of cores.
 tests:
+  - {facts: {ranks.crowded_count: 4, ranks.processes_per_core: 3.9}, expect: likely}
   - {facts: {host.running_processes: 8, host.allowed_cores: 2, host.busy_cores: 1.9}, expect: likely}
   - {facts: {host.running_processes: 1.2, host.processes: 9, host.allowed_cores: 2, host.busy_cores: 1}, expect: ruled_out}
   - {facts: {}, expect: not_checked}

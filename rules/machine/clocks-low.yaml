@@ -30,9 +30,15 @@ evidence:
     when: gpu.sm_clock_mhz < 0.85 * baseline.gpu.sm_clock_mhz and gpu.max_sm_clock_mhz == baseline.gpu.max_sm_clock_mhz
     weight: 4.5
     says: it ran at {gpu.sm_clock_mhz} under load, and the good run at {baseline.gpu.sm_clock_mhz}
+  - when: check.is_slow and gpu.clock_share < 0.65
+    weight: 2
+    says: a check with a known load is slow too, for {check.slowness}
+  - when: not check.is_slow and gpu.clock_share < 0.65
+    weight: -1.5
+    says: under a known load it reaches {check.fp32_share} of its FP32 peak, so the program's bursts may be too brief to wake it
 covered: gpu.loaded_samples > 0 and known(gpu.clock_share)
 cost: gpu.clock_cost_s
-explains: [faster-under-profiler, kernel-slowdown]
+explains: [faster-under-profiler, kernel-slowdown, slow-rank]
 look_alikes: [idle clocks, power-cap, thermal-throttle]
 settle: nvidia-smi --query-gpu=clocks.sm,clocks.max.sm,utilization.gpu --format=csv -l 1
 experiments:

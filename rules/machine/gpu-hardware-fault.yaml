@@ -26,6 +26,13 @@ evidence:
   - when: gpu.sensor_error
     weight: 2.3
     says: nvidia-smi shows ERR! for a sensor of {gpu.label}
+  - when: known(check.wrong)
+    weight: 7
+    proof: true
+    says: "{gpu.label} gave wrong values in the check: {check.wrong}"
+  - when: known(check.error)
+    weight: 4.3
+    says: "the check, which healthy cards pass, failed on {gpu.label}: {check.error}"
 covered: gpu.uncorrected_ecc_errors == 0 or xid.lines > 0
 explains: [program-failed, program-hangs, no-gpu-visible, device-out-of-bounds, output-differs]
 look_alikes: ["Xid 13, 31 and 43, which are usually the program's", corrected ECC errors]

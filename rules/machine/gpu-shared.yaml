@@ -31,9 +31,15 @@ evidence:
     says: >
       {slices.count} times, its kernels stopped for {slices.pause_s} after running for {slices.turn_s}: the beat of the
       driver's time slices
+  - when: check.is_slow and gpu.other_processes > 0
+    weight: 2
+    says: a check with a known load is slow too, for {check.slowness}
+  - when: known(check.taken)
+    weight: 5
+    says: "{gpu.label} could not be checked: {check.taken}"
 covered: gpu.other_processes == 0 or gpu.other_utilisation_share < 0.2
 cost: first(slices.total_s, gpu.sharing_cost_s)
-explains: [kernel-slowdown, noisy-timing, sync-heavy, launch-bound]
+explains: [kernel-slowdown, noisy-timing, sync-heavy, launch-bound, slow-rank]
 look_alikes: [the program's own children, a neighbour that only holds memory]
 settle: nvidia-smi pmon -c 10
 experiments:

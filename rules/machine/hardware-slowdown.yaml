@@ -17,9 +17,12 @@ evidence:
   - when: gpu.hardware_slowdown_share > 0 and gpu.clock_share < 0.6
     weight: 1.5
     says: its clock under load is {gpu.sm_clock_mhz}, out of {gpu.max_sm_clock_mhz}
+  - when: check.is_slow and gpu.hardware_slowdown_share > 0
+    weight: 2
+    says: a check with a known load is slow too, for {check.slowness}
 covered: gpu.loaded_samples > 0 and known(gpu.hardware_slowdown_share)
 cost: gpu.clock_cost_s
-explains: [kernel-slowdown, clocks-low]
+explains: [kernel-slowdown, clocks-low, slow-rank]
 look_alikes: [thermal-throttle]
 settle: nvidia-smi -q -d PERFORMANCE
 experiments:

@@ -3,7 +3,7 @@ title: The GPU's PCIe link is narrower or slower than it should be
 about: A badly seated card, a riser or a wrong slot halves the link or worse. An idle GPU drops to generation 1 to save power, and that is normal.
 who: admin
 for_each: gpu
-requires: gpu.loaded_samples > 0 or known(link.host_bytes_per_s)
+requires: gpu.loaded_samples > 0 or known(link.host_bytes_per_s) or known(check.to_device_bytes_per_s)
 prior: -3
 evidence:
   - when: gpu.loaded_samples > 0 and gpu.pcie_width < gpu.max_pcie_width
@@ -36,6 +36,14 @@ evidence:
   - when: copies.large_s + time.migration_s < 0.05 * time.working_s
     weight: -3
     says: this program copies little, so it hardly matters here
+  - group: measured
+    when: check.link_share < 0.6
+    weight: 4.5
+    says: on {gpu.label}, {check.link}
+  - group: measured
+    when: max(check.to_device_bytes_per_s, check.to_host_bytes_per_s) < 4500000000
+    weight: 2.5
+    says: "{gpu.label} copies pinned memory at {check.to_device_bytes_per_s}, where 16 lanes of generation 3 give 12 GB/s"
 covered: known(gpu.pcie_width, gpu.max_pcie_width) or link.host_bytes_per_s > 0.6 * link.card_bytes_per_s
 cost: copies.large_s * (1 - gpu.pcie_width / gpu.max_pcie_width / max(1, 2 * (gpu.max_pcie_generation - gpu.pcie_generation)))
 explains: [transfer-bound]

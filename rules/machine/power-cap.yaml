@@ -25,10 +25,13 @@ evidence:
   - when: gpu.power_limit_w < 0.95 * baseline.gpu.power_limit_w and gpu.max_sm_clock_mhz == baseline.gpu.max_sm_clock_mhz
     weight: 1.5
     says: the limit is {gpu.power_limit_w}, and was {baseline.gpu.power_limit_w} in the good run
+  - when: check.is_slow and gpu.power_limit_w < gpu.default_power_limit_w
+    weight: 2
+    says: a check with a known load is slow too, for {check.slowness}
 rules_out: gpu.power_limit_w >= threshold.limit_share * gpu.default_power_limit_w
 covered: gpu.loaded_samples > 0 and known(gpu.power_cap_share)
 cost: gpu.clock_cost_s
-explains: [kernel-slowdown, clocks-low]
+explains: [kernel-slowdown, clocks-low, slow-rank]
 look_alikes: [a large GEMM at the default limit]
 settle: nvidia-smi -q -d POWER,PERFORMANCE
 experiments:

@@ -24,9 +24,12 @@ evidence:
   - when: gpu.clock_share > 0.93
     weight: -1.5
     says: its clock is still {gpu.clock_share} of the highest
+  - when: check.is_slow and gpu.thermal_share > 0
+    weight: 2
+    says: a check with a known load is slow too, for {check.slowness}
 covered: gpu.loaded_samples > 0 and (known(gpu.thermal_share) or gpu.temperature_c < 75) and not first(run.cut_short, false)
 cost: gpu.clock_cost_s
-explains: [kernel-slowdown, clocks-low, noisy-timing]
+explains: [kernel-slowdown, clocks-low, noisy-timing, slow-rank]
 look_alikes: [power-cap]
 settle: nvidia-smi -q -d PERFORMANCE,TEMPERATURE
 experiments:

@@ -18,7 +18,11 @@ evidence:
   - when: run.failed and known(error.message)
     weight: 0.2
     says: "CUDA's error means: {error.message}"
+  - when: known(ranks.lost) and not first(run.cut_short, false) and not known(job.sampled_s)
+    weight: 4.2
+    says: "{ranks.lost}"
 covered: not run.failed
+where: {rank: ranks.failed_rank, node: ranks.failed_node}
 look_alikes: ["a failure that only a checker causes", "a run that diagnose itself stopped"]
 settle: diagnose {program.command|./your-program}
 claims:

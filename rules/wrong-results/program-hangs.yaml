@@ -5,22 +5,30 @@ about: >
   100%. Being stopped at a time limit is no sign of this.
 who: developer
 affects: results
-requires: run.cut_short
+requires: run.cut_short or known(job.sampled_s)
 prior: -3
 evidence:
   - group: stuck
-    when: min(host.idle_tail_s, run.silent_s) >= 20 and not first(machine.gpu_tail_busy, false)
+    when: min(host.idle_tail_s, first(run.silent_s, host.idle_tail_s)) >= 20 and not first(machine.gpu_tail_busy, false)
     weight: 4.6
     says: &idle for its last {host.idle_tail_s} it used no CPU, did no I/O and printed nothing
   - group: stuck
-    when: min(host.idle_tail_s, run.silent_s) >= max(3.5, 0.5 * run.wall_s) and not first(machine.gpu_tail_busy, false)
+    when: min(host.idle_tail_s, first(run.silent_s, host.idle_tail_s)) >= max(3.5, 0.5 * run.wall_s) and not first(machine.gpu_tail_busy, false)
     weight: 3
     says: *idle
   - group: stuck
     when: machine.gpu_tail_busy and run.silent_s >= 10 and trace.unfinished_tail_s >= max(10, 0.5 * trace.duration_s)
     weight: 3.5
     says: the GPU is busy, yet no kernel finished in the trace's last {trace.unfinished_tail_s}
-covered: not run.cut_short
+  - group: stuck
+    when: (job.still or job.all_waiting) and job.silent_s >= 600
+    weight: 4.6
+    says: its log has not grown for {job.silent_s}, and in {job.sampled_s} of sampling no rank did any work
+  - group: stuck
+    when: job.still or job.all_waiting
+    weight: 2.6
+    says: in {job.sampled_s} of sampling, no rank did any work of its own, read or wrote[[; its log last grew {job.silent_s} ago]]
+covered: not run.cut_short or job.silent_s < job.sampled_s
 look_alikes: [a long run that prints nothing, waiting for a licence or a file server]
 settle: diagnose --once --stop-after 120 {program.command|./your-program}
 claims:
@@ -39,6 +47,8 @@ remedies:
     do: "Run it in the debugger, press Ctrl-C when it hangs, and type `thread apply all bt`:"
     run: cuda-gdb --args {program.command|./your-program}
 tests:
+  - {facts: {job.sampled_s: 10, job.still: true, job.silent_s: 4000}, expect: likely}
+  - {facts: {job.sampled_s: 10, job.still: true, job.silent_s: 40}, expect: possible}
   - {facts: {run.cut_short: true, host.idle_tail_s: 100, run.silent_s: 100}, expect: likely}
   - {facts: {run.cut_short: true, host.idle_tail_s: 0, run.silent_s: 100, run.wall_s: 100}, expect: not_checked}
   - {facts: {run.cut_short: false}, expect: ruled_out}

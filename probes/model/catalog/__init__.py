@@ -9,7 +9,9 @@ from diagnose.probes.model.catalog import (
     experiments,
     kernel_counters,
     machine,
+    node,
     program,
+    ranks,
     trace,
 )
 from diagnose.probes.model.catalog.declare import Fact
@@ -18,7 +20,7 @@ FACTS: dict[str, Fact] = {
     fact.name: fact
     for module in (
         *(program, trace, breakdown, kernel_counters, checkers, machine),
-        *(cluster, benchmarks, experiments, claims),
+        *(cluster, ranks, node, benchmarks, experiments, claims),
     )
     for fact in module.DECLARED
 }

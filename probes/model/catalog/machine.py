@@ -24,6 +24,8 @@ _MACHINE = {
 }
 
 _GPU = {
+    "gpu.uuid": (str, "its UUID"),
+    "gpu.node": (str, "its node, in a job of several ranks"),
     "gpu.label": (str, "its index and name"),
     "gpu.samples": (int, "readings"),
     "gpu.loaded_samples": (int, "readings while it was at least half busy"),

@@ -16,6 +16,8 @@ _TRACE = {
     "trace.gpu_idle_s": (float, "the rest of the trace"),
     "trace.gpu_busy_share": (float, "busy time over the trace's length"),
     "trace.unfinished_tail_s": (float, "its length after the last GPU event ended"),
+    "trace.collective_s": (float, "the time in NCCL's kernels while no other ran, which is mostly waiting"),
+    "device.count": (int, "the GPUs that the program could see"),
     "trace.dropped_records": (int, "records that the built-in tracer had no room for"),
     "trace.profiler_startup_s": (float, "what the tracer took to initialise inside the program"),
     "trace.registers_host_memory": (bool, "it pins its own buffers, which the GPU then fills unseen"),

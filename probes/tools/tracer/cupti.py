@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from diagnose.probes.model.errors import ProbeFailed
-from diagnose.probes.tools.locate import toolkit_roots
+from diagnose.probes.tools.locate import toolkit_roots, wheel_sites
 
 MAJORS = (13, 12)
 _FIRST_DRIVER_FOR_13 = 580
@@ -40,24 +40,8 @@ def _cupti_in(folder: Path) -> Cupti | None:
     return None
 
 
-def _interpreters(program: str | None) -> Iterator[str]:
-    """A script's own, by its name or its first line; then the one on PATH, which a wrapper would start."""
-    if program and Path(program).name.startswith("python"):
-        yield program
-    elif program:
-        with contextlib.suppress(OSError), open(program, "rb") as file:
-            if named := re.match(rb"#!\s*(/\S*/python[\d.]*)\s", file.readline(1024)):
-                yield os.fsdecode(named[1])
-    yield from filter(None, map(shutil.which, ("python", "python3")))
-
-
 def _wheel_folders(program: str | None) -> Iterator[str]:
-    """By the usual layout, since asking the interpreter would cost as much as its start."""
-    sites = [glob.escape(folder) for folder in os.environ.get("PYTHONPATH", "").split(":") if folder]
-    for python in _interpreters(program):
-        prefixes = (Path(python).parent.parent, os.path.expanduser("~/.local"), Path(python).resolve().parent.parent)
-        sites += [f"{glob.escape(str(prefix))}/lib*/python3*/*-packages" for prefix in prefixes]
-    for site in dict.fromkeys(sites):
+    for site in wheel_sites(program):
         yield from (*glob.glob(f"{site}/nvidia/cu13"), *glob.glob(f"{site}/nvidia/cuda_cupti"))
 
 

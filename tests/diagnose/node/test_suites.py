@@ -56,10 +56,8 @@ def install(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def open_mpi(monkeypatch):
+def open_mpi():
     require_tool("mpirun")
-    for name in ("OMPI_ALLOW_RUN_AS_ROOT", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "OMPI_MCA_rmaps_base_oversubscribe"):
-        monkeypatch.setenv(name, "1")
 
 
 @pytest.fixture

@@ -9,7 +9,8 @@ bool describe_devices(void) {
   if (!driver && !(driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD))) return true;
   CUresult (*get_count)(int *) = dlsym(driver, "cuDeviceGetCount");
   CUresult (*get_name)(char *, int, CUdevice) = dlsym(driver, "cuDeviceGetName");
-  CUresult (*get_uuid)(CUuuid *, CUdevice) = dlsym(driver, "cuDeviceGetUuid");
+  // The second version tells MIG slices apart.
+  CUresult (*get_uuid)(CUuuid *, CUdevice) = dlsym(driver, "cuDeviceGetUuid_v2");
   CUresult (*get_memory)(size_t *, CUdevice) = dlsym(driver, "cuDeviceTotalMem_v2");
   CUresult (*get)(int *, CUdevice_attribute, CUdevice) = dlsym(driver, "cuDeviceGetAttribute");
   if (!get_count || !get_name || !get_uuid || !get_memory || !get) return true;

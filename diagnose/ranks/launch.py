@@ -1,0 +1,114 @@
+"""`diagnose srun ...` and the like: one run, with a watcher before each rank's program."""
+
+from __future__ import annotations
+
+import math
+import shlex
+import shutil
+import sys
+import threading
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from diagnose.case import create_case_folder
+from diagnose.collect.opening import manifest_for, new_scratch, noting_signals
+from diagnose.collect.options import Options
+from diagnose.collect.program import Program
+from diagnose.collect.progress import Progress
+from diagnose.collect.toolbox import Toolbox
+from diagnose.probes.model.errors import DiagnoseError
+from diagnose.probes.model.names import program_name
+from diagnose.probes.model.replay import InputReplay
+from diagnose.probes.model.runner import Launch, Runner, call, last_line
+from diagnose.probes.model.secrets import mask_secrets
+from diagnose.probes.tools.launchers import launched_program, with_prefix
+from diagnose.ranks.folder import RanksFolder
+
+# With -m, a file of the user's named diagnose.py would be run in our place.
+OURSELVES = (sys.executable, "-c", "import sys; del sys.path[0]; from diagnose.cli import main; main()")
+_WATCHED_PROBES = ("tracer", "gpu", "processes")
+# For the ranks to stop their programs and report, before the launcher itself is stopped.
+_WIND_UP_S, _WIND_UP_WHEN_INTERRUPTED_S = 90.0, 15.0
+
+
+def limit_s(options: Options) -> float:
+    return min(options.total_s, options.stop_after_s or math.inf)
+
+
+def skip_flags(options: Options) -> list[str]:
+    return [f"--skip={probe}" for probe in _WATCHED_PROBES if probe not in options.probes]
+
+
+def command_for(program: Program, options: Options, case: Path) -> list[str]:
+    return with_prefix(
+        program.command,
+        [*OURSELVES, "watch", f"--output={case}", f"--for-run={limit_s(options)}", *skip_flags(options)],
+    )
+
+
+class _Supervision:
+    """The time counts from the first rank's start, since the launcher may wait in a queue before that."""
+
+    def __init__(self, folder: RanksFolder, allowed_s: float, interrupted: threading.Event, progress: Progress) -> None:
+        self.folder, self.allowed_s, self.interrupted, self.progress = folder, allowed_s, interrupted, progress
+        self.stop_launcher = threading.Event()
+        self._started = self._asked = False
+        self._deadline = math.inf
+
+    def tick(self) -> None:
+        now = time.monotonic()
+        if not self._started and self.folder.numbers():
+            self._started, self._deadline = True, now + self.allowed_s + _WIND_UP_S
+            self.progress.deadline = now + self.allowed_s
+            self.progress.begin("the ranks are running")
+        if self.interrupted.is_set() and not self._asked:
+            self._asked, self._deadline = True, min(self._deadline, now + _WIND_UP_WHEN_INTERRUPTED_S * self._started)
+            self.folder.ask_to_stop()
+        if now >= self._deadline:
+            self.stop_launcher.set()
+        self.progress.tick()
+
+
+def run_ranks(command: Sequence[str], folder: RanksFolder, allowed_s: float, interrupted: threading.Event) -> None:
+    """Runs a launcher whose ranks report to the folder. What it prints is kept as the case's one run."""
+    progress, scratch = Progress(math.inf), new_scratch()
+    supervision = _Supervision(folder, allowed_s, interrupted, progress)
+    (run_folder := folder.case / "runs/001-launcher").mkdir()
+    folder.path.mkdir(mode=0o700)
+    progress.begin("waiting for the launcher")
+    try:
+        with noting_signals(interrupted):
+            runner = Runner(command, scratch, InputReplay(scratch), supervision.stop_launcher, supervision.tick)
+            run = runner.run(Launch("launcher"), run_folder, None)
+        run.save()
+    finally:
+        progress.clear()
+        shutil.rmtree(scratch, ignore_errors=True)
+    if not folder.numbers():
+        lines = [line for line in (run.output("stderr") or run.output("stdout")).splitlines() if line.strip("- ")]
+        shutil.rmtree(folder.case, ignore_errors=True)
+        if interrupted.is_set():
+            raise KeyboardInterrupt
+        said = next((line for line in lines if line.startswith("diagnose: ")), None) or " ".join(lines[:4])
+        advice = "" if run.failed else " The ranks must be able to see this folder; choose a shared one with --output."
+        raise DiagnoseError(f"no rank reported, and {Path(command[0]).name} {run.ending}: {last_line(said)}{advice}")
+
+
+def collect_ranks(program: Program, options: Options, interrupted: threading.Event) -> Path:
+    inner = launched_program(program.command)
+    if options.resume:
+        raise DiagnoseError("--resume is for one process; a job of many ranks is diagnosed from a single run")
+    if options.prepare and (answer := call(["sh", "-c", options.prepare], limit_s(options), locale=None)).status:
+        raise DiagnoseError(f"--prepare exited with status {answer.status}: {mask_secrets(answer.last_line)}")
+    manifest = manifest_for(replace(program, name=program_name(inner) or program.name), options, Toolbox())
+    manifest.gaps = {}
+    case = create_case_folder(options.output, manifest.name)
+    manifest.save(case)
+    within = f", for at most {limit_s(options):g} s" if math.isfinite(limit_s(options)) else ""
+    Progress(math.inf).say(f"Running {mask_secrets(shlex.join(program.command))} once{within}, and watching each rank.")
+    run_ranks(command_for(program, options, case.absolute()), RanksFolder(case), limit_s(options), interrupted)
+    manifest.interrupted = interrupted.is_set()
+    manifest.save(case)
+    return case

@@ -1,0 +1,138 @@
+"""Merges the ranks' records into one body of evidence. Of their whole evidence, only one rank's is read."""
+
+from __future__ import annotations
+
+import statistics
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from diagnose.probes.derived.rank_balance import balance_facts, own_work
+from diagnose.probes.derived.rank_sharing import core_sharing_facts, gpu_sharing_facts, users_of_gpus
+from diagnose.probes.model.catalog import FACTS
+from diagnose.probes.model.evidence import RUN, Evidence, Subject
+from diagnose.probes.model.ranks import RankRecord
+from diagnose.probes.model.units import core_list, number_list, percent, seconds
+
+SOURCE = "ranks/*.json"
+_MOST_NAMED = 4
+_OTHERS_ON_THE_GPU = ("gpu.other_memory_bytes", "gpu.other_utilisation_share", "gpu.sharing_cost_s")
+_NOTABLE_WAITING_SHARE = 0.3
+
+
+def _lost_in_words(records: Sequence[RankRecord], size: int) -> str | None:
+    silent = [record for record in records if record.ending is None]
+    parts = [f"{record.label} was last heard from after {seconds(record.wall_s)}" for record in silent[:_MOST_NAMED]]
+    if more := silent[_MOST_NAMED:]:
+        parts.append(f"ranks {number_list([record.number for record in more])} fell silent too")
+    if absent := sorted(set(range(size)) - {record.number for record in records}):
+        parts.append(f"rank{'s' * (len(absent) > 1)} {number_list(absent)} never reported")
+    return "; ".join(parts) or None
+
+
+def _add_gpus(evidence: Evidence, records: Sequence[RankRecord]) -> dict[tuple[str, str], str]:
+    """Each GPU once. Returns their names, by node and UUID."""
+    users, names = users_of_gpus(records), {}
+    for record in records:
+        for index, given in record.gpu_facts.items():
+            facts = {name: value for name, value in given.items() if name in FACTS}
+            place = (record.node, str(facts.get("gpu.uuid") or f"{record.number} {index}").removeprefix("GPU-"))
+            if place in names:
+                continue
+            # Where each task sees only its own GPU, all of a node's are number 0.
+            subject = Subject("gpu", f"{index} on {record.node}")
+            subject = (
+                Subject("gpu", f"{index} of rank {record.number} on {record.node}")
+                if subject in evidence.values
+                else subject
+            )
+            names[place] = subject.name
+            if 0 < facts.get("gpu.other_processes", 0) < len(users.get(place, ())):
+                facts = {name: value for name, value in facts.items() if name not in _OTHERS_ON_THE_GPU}
+                facts["gpu.other_processes"] = 0
+            evidence.add(SOURCE, facts | {"gpu.label": f"GPU {subject.name}", "gpu.node": record.node}, subject)
+    return names
+
+
+def _add_table(evidence: Evidence, records: Sequence[RankRecord], compared: Sequence[RankRecord]) -> None:
+    gpu_names = _add_gpus(evidence, records)
+    work = dict(zip((record.number for record in compared), own_work(compared)[1], strict=True)) if compared else {}
+    for record in records:
+        gpus = (gpu_names.get((record.node, uuid), uuid[:8]).partition(" ")[0] for uuid in record.gpus)
+        facts = {
+            "rank.number": record.number,
+            "rank.node": record.node,
+            "rank.ending": record.ending or "fell silent",
+            "rank.wall_s": record.wall_s,
+            "rank.waiting_s": record.waiting_s,
+            "rank.work_s": work.get(record.number),
+            "rank.busy_cores": record.cpu_s / record.wall_s if record.cpu_s is not None and record.wall_s else None,
+            "rank.cores": core_list(record.cores) or None,
+            "rank.gpus": ",".join(gpus) or None,
+            "rank.gpu_busy_s": record.gpu_busy_s or None,
+        }
+        evidence.add(SOURCE, facts, Subject("rank", str(record.number)))
+
+
+def _failure_facts(failed: Sequence[RankRecord]) -> dict[str, Any]:
+    first, *later = failed
+    rest = f"; {number_list([record.number for record in later])} failed after it" if later else ""
+    return {
+        "run.failed": True,
+        "run.failure": f"{first.ending}, in {first.label}{rest}",
+        "ranks.failed_rank": first.number,
+        "ranks.failed_node": first.node,
+    }
+
+
+def _own_evidence(shown: Evidence, shares_its_gpu: bool) -> Evidence:
+    """Its GPUs come with all the others. The time slices that it saw are its siblings', if it has any."""
+    for subject in shown.subjects("gpu"):
+        del shown.values[subject]
+    for name in [name for name in shown.values[RUN] if name.startswith("slices.") and shares_its_gpu]:
+        del shown.values[RUN][name]
+    return shown
+
+
+def _note_the_waiting(evidence: Evidence, compared: Sequence[RankRecord]) -> None:
+    shares = [(record.waiting_s or 0) / record.wall_s for record in compared if record.wall_s]
+    if shares and min(shares) >= _NOTABLE_WAITING_SHARE:
+        share = percent(statistics.median(shares))
+        evidence.notes.append(
+            f"Every rank spends much of its time in MPI or NCCL, typically {share}, start-up included."
+        )
+
+
+def merged(
+    records: Sequence[RankRecord], evidence_of: Callable[[RankRecord], Evidence | None], in_step: bool = True
+) -> Evidence:
+    """Ranks that are not `in_step` have nothing to do with each other, so their times are not compared."""
+    evidence, size = Evidence(), max(record.size for record in records)
+    failed = sorted((record for record in records if record.failed), key=lambda record: record.ended_s)
+    compared = [record for record in records if in_step and record.ending and not record.failed]
+    facts = {"ranks.count": size, "ranks.nodes": len({record.node for record in records})}
+    evidence.add(SOURCE, facts | {"ranks.lost": _lost_in_words(records, size)})
+    evidence.add(SOURCE, balance_facts(compared) | gpu_sharing_facts(records) | core_sharing_facts(records))
+    if failed:
+        evidence.add(SOURCE, _failure_facts(failed))
+    evidence.add(
+        SOURCE, {"run.cut_short": True if not failed and any(record.cut_short for record in records) else None}
+    )
+    _add_table(evidence, records, compared)
+    _note_the_waiting(evidence, compared)
+
+    # The slowest rank sets the job's pace, and what the others' traces show is mostly their waiting.
+    slowest = [record for record in compared if record.number == evidence.get("ranks.slowest")]
+    for record in (*failed[:1], *slowest, *records):
+        if record.reduced and (shown := evidence_of(record)):
+            evidence.add(SOURCE, {"ranks.shown": record.number, "program.host": record.node})
+            plots = {gpu: shown.series.pop(gpu, {}) for gpu in shown.subjects("gpu")}
+            evidence.series |= {Subject("gpu", f"{gpu.name} on {record.node}"): rows for gpu, rows in plots.items()}
+            evidence.absorb(_own_evidence(shown, evidence.get("ranks.most_on_a_gpu") not in (None, 1)))
+            break
+    for record in sorted(records, key=lambda record: record.job_facts.get("nccl.network") != "Socket"):
+        theirs = Evidence()
+        theirs.add(SOURCE, {name: value for name, value in record.job_facts.items() if name in FACTS})
+        evidence.absorb(theirs)
+    if evidence.get("nccl.network") and evidence.get("nccl.nodes") is None:
+        evidence.add(SOURCE, {"nccl.nodes": evidence.get("ranks.nodes")})
+    return evidence

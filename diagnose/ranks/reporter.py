@@ -1,0 +1,98 @@
+"""One rank's part in a watched job: its signs of life, its report, and its turn at merging."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import socket
+import time
+from pathlib import Path
+
+from diagnose.probes.model.errors import ProbeFailed
+from diagnose.probes.model.evidence import Evidence
+from diagnose.probes.model.placement import Placement, node_name
+from diagnose.probes.model.ranks import RankRecord
+from diagnose.probes.model.runs import Run
+from diagnose.probes.tools.containers import runtime_in
+from diagnose.probes.tools.tracer import mpi_waits
+from diagnose.probes.tools.tracer.build import TOOL
+from diagnose.ranks.folder import RanksFolder, beat_s
+from diagnose.ranks.reduce import fill_in, nccl_evidence, nccl_variables
+from diagnose.watch.observation import Observation
+
+# What a launcher leaves between its SIGTERM and its SIGKILL can be as little as a second.
+_PATIENCE_WHEN_ENDING_S = 4.0
+
+
+class Reporter:
+    def __init__(self, observation: Observation, placement: Placement, folder: RanksFolder) -> None:
+        self.observation, self.folder = observation, folder
+        self.record = RankRecord(placement.rank, placement.size, node_name(os.environ, socket.gethostname()))
+        self._next_beat_s = 0.0
+        self._notes: list[str] = []
+
+    def variables(self) -> tuple[dict[str, str], list[Path]]:
+        """What the program needs so that its waiting is counted, and the files that those name."""
+        observation = self.observation
+        if observation.scratch is None or self.record.size == 1 or TOOL not in observation.options.probes:
+            return {}, []
+        variables = nccl_variables(observation.scratch)
+        try:
+            library = mpi_waits.library()
+        except ProbeFailed as error:
+            self._notes.append(f"Time inside MPI was not counted: {error}.")
+            return variables, []
+        on_the_host = runtime_in(observation.program.command) is None
+        return variables | mpi_waits.environment(library, observation.scratch, on_the_host), [library]
+
+    def _update(self, wall_s: float) -> None:
+        record, scratch, tree = self.record, self.observation.scratch, self.observation.tree
+        record.wall_s, record.mpi_s = wall_s, mpi_waits.waiting_s(scratch) if scratch else None
+        record.cores = tree.cores
+        record.running_processes, record.running_threads = map(tree.typical, ("running_processes", "running_threads"))
+        with contextlib.suppress(OSError):
+            self.folder.save(record)
+
+    def beat(self, elapsed_s: float) -> bool:
+        """True if the program is to be stopped."""
+        if elapsed_s < self._next_beat_s:
+            return False
+        self._next_beat_s = elapsed_s + beat_s(self.record.size)
+        self._update(elapsed_s)
+        with contextlib.suppress(OSError):
+            return self.folder.is_asked_to_stop()
+        return False
+
+    def note_the_end(self, run: Run) -> None:
+        """At once, since a launcher may be about to kill us."""
+        record = self.record
+        record.ending, record.failed, record.cut_short, record.cpu_s = run.ending, run.failed, run.cut_short, run.cpu_s
+        record.ended_s = time.time()
+        self._update(run.wall_s)
+
+    def report(self, evidence: Evidence) -> None:
+        if self.observation.scratch:
+            evidence.absorb(nccl_evidence(self.observation.scratch))
+        evidence.notes += self._notes
+        fill_in(self.record, evidence)
+        self.folder.save(self.record, evidence)
+
+    def wait_for_the_others(self, at_most_s: float = float("inf")) -> bool:
+        deadline = time.monotonic() + at_most_s
+
+        def give_up() -> bool:
+            nonlocal deadline
+            if self.observation.passthrough.told_to_end:
+                deadline = min(deadline, time.monotonic() + _PATIENCE_WHEN_ENDING_S)
+            return time.monotonic() >= deadline
+
+        return self.folder.wait_for_all(self.record.size, give_up)
+
+    def is_to_merge(self) -> bool:
+        """The first rank to finish waits for the rest. One that failed must not: its launcher has to hear of it."""
+        if self.record.failed and not self.wait_for_the_others(0):
+            return False
+        if not self.folder.claim_merging():
+            return False
+        self.wait_for_the_others()
+        return True

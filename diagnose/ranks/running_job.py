@@ -1,0 +1,92 @@
+"""Samples a running Slurm job on all its nodes, from a step that shares its resources."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import sys
+import time
+from collections.abc import Iterator
+from typing import Any
+
+from diagnose.probes.model.errors import ProbeFailed
+from diagnose.probes.model.evidence import Evidence
+from diagnose.probes.model.job import JobRecord
+from diagnose.probes.model.ranks import RankRecord
+from diagnose.probes.model.runner import call
+from diagnose.probes.tools.slurm import log_files
+from diagnose.ranks.merge import merged
+from diagnose.ranks.node_sampler import MARK
+
+_SOURCE = "srun --overlap"
+_START = f"import sys; del sys.path[0]; from diagnose.ranks.node_sampler import main; main()  # {MARK}"
+_LAUNCH_S = 60
+_ALL_WAITING_SHARE = 0.995
+
+
+def _command(job: JobRecord, seconds: float) -> list[str]:
+    nodes = job.nodes or 1
+    # What the job that we may be in has set would be taken for our own options.
+    unset = [
+        word
+        for name in os.environ
+        if name.startswith(("SLURM_", "SRUN_")) and "CONF" not in name
+        for word in ("-u", name)
+    ]
+    step = [f"--jobid={job.id}", "--overlap", f"--nodes={nodes}", f"--ntasks={nodes}", "--ntasks-per-node=1"]
+    # A line of many kilobytes from each node must arrive whole, which the label lets us restore.
+    quiet = ["--job-name=diagnose", "--mpi=none", "--cpu-bind=none", "--kill-on-bad-exit=0", "--label", "--chdir=/"]
+    return ["env", *unset, "srun", *step, *quiet, sys.executable, "-c", _START, job.id, str(seconds)]
+
+
+def _samples_in(text: str) -> Iterator[dict[str, Any]]:
+    by_task: dict[str, str] = {}
+    for task, _, line in (line.partition(": ") for line in text.splitlines()):
+        if task.strip().isdecimal() and (task in by_task or line.startswith(MARK)):
+            by_task[task] = by_task.get(task, "") + line
+    for line in by_task.values():
+        with contextlib.suppress(ValueError):
+            yield json.JSONDecoder().raw_decode(line.removeprefix(MARK))[0]
+
+
+def _silent_s(job: JobRecord) -> float | None:
+    changed = [os.path.getmtime(file) for file in log_files(job) if os.path.isfile(file)]
+    return max(0.0, time.time() - max(changed)) if changed else None
+
+
+def _job_facts(samples: list[dict[str, Any]], records: list[RankRecord]) -> dict[str, Any]:
+    states = [state for sample in samples for state in sample["gpus"]]
+    no_progress = (
+        bool(records) and "busy" not in states and "unknown" not in states and all(each["quiet"] for each in samples)
+    )
+    waiting = (record.mpi_s is not None and record.mpi_s >= _ALL_WAITING_SHARE * record.wall_s for record in records)
+    facts = {
+        "job.still": no_progress and all(sample["asleep"] for sample in samples),
+        "job.all_waiting": no_progress and all(waiting),
+    }
+    counts = {"sampled": len(states), "unused": states.count("unused"), "idle": states.count("idle")}
+    return facts | {f"job.{name}_gpus": count for name, count in counts.items() if states and "unknown" not in states}
+
+
+def sampled_evidence(job: JobRecord, seconds: float) -> Evidence:
+    try:
+        answer = call(_command(job, seconds), seconds + _LAUNCH_S)
+        samples, trouble = list(_samples_in(answer.text)), answer.last_line
+    except ProbeFailed as error:
+        samples, trouble = [], str(error).replace("env", "srun", 1)
+    records = sorted(
+        (RankRecord.from_json(rank) for sample in samples for rank in sample["ranks"]), key=lambda each: each.number
+    )
+    # Nodes on which the largest step has no rank report their other processes as a rank of their own.
+    size = max((record.size for record in records), default=0)
+    records = list({record.number: record for record in records if record.size == size}.values())
+    evidence = merged(records, lambda _: None) if records else Evidence()
+    evidence.add(_SOURCE, {"job.id": job.id})
+    if len(samples) < (job.nodes or 1):
+        evidence.warnings.append(f"sampled {len(samples)} of the job's {job.nodes or 1} nodes: {trouble}")
+    if samples:
+        evidence.add(_SOURCE, _job_facts(samples, records) | {"job.sampled_s": seconds, "job.silent_s": _silent_s(job)})
+    if size > 1 and evidence.get("ranks.work_basis") != "waits":
+        evidence.notes.append("Waiting in MPI or NCCL could not be seen from outside. `srun diagnose watch` counts it.")
+    return evidence

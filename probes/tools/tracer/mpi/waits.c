@@ -1,0 +1,88 @@
+// Preloaded into a rank, this adds up its time inside MPI. Waiting ranks spin, so CPU use cannot tell them from busy ones.
+// It needs no mpi.h: MPI's arguments are integers and pointers in every implementation, and are passed on unread.
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <link.h>
+#include <pthread.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+// MPI_Sendrecv has the most.
+#define PARAMETERS void *a, void *b, void *c, void *d, void *e, void *f, void *g, void *h, void *i, void *j, void *k, void *l
+#define ARGUMENTS a, b, c, d, e, f, g, h, i, j, k, l
+typedef int call(PARAMETERS);
+
+// In a mapped file, which can be read while the rank runs and after it is killed.
+static volatile struct { uint64_t total_ns, since_ns; } *waits;
+static pthread_t counted_thread;
+static int depth;
+
+static uint64_t now_ns(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return now.tv_sec * 1000000000ull + now.tv_nsec;
+}
+
+static void start_counting(void) {
+  const char *folder = getenv("DIAGNOSE_WAITS_FOLDER");
+  char path[4096];
+  if (waits || !folder || snprintf(path, sizeof path, "%s/mpi-%d.waits", folder, getpid()) >= (int)sizeof path) return;
+  int programs_errno = errno, file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+  // Written first, since touching a mapped page that a full disk has no room for kills the program.
+  if (file >= 0 && write(file, (uint64_t[2]){0}, sizeof *waits) == sizeof *waits) {
+    void *page = mmap(NULL, sizeof *waits, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    counted_thread = pthread_self();
+    if (page != MAP_FAILED) waits = page;
+  }
+  if (file >= 0) close(file);
+  errno = programs_errno;
+}
+
+static call *original(const char *name, call *ours) {
+  call *found = dlsym(RTLD_NEXT, name);
+  // Python opens its modules privately, and their MPI is then not in the usual search.
+  struct link_map *object = NULL;
+  if (!found) dlinfo(dlopen(NULL, RTLD_LAZY), RTLD_DI_LINKMAP, &object);
+  for (; object && (!found || found == ours); object = object->l_next) {
+    void *library = *object->l_name ? dlopen(object->l_name, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    found = library ? dlsym(library, name) : NULL;
+  }
+  return found == ours ? NULL : found;
+}
+
+static int timed(call *function, PARAMETERS) {
+  if (!function) return 1;
+  if (!waits || depth || pthread_self() != counted_thread) return function(ARGUMENTS);
+  depth++;
+  uint64_t since = waits->since_ns = now_ns();
+  int result = function(ARGUMENTS);
+  waits->since_ns = 0;
+  waits->total_ns += now_ns() - since;
+  depth--;
+  return result;
+}
+
+#define WRAPPER(name, first)                                                                                       \
+  __attribute__((visibility("default"))) int name(PARAMETERS) {                                                    \
+    static call *function;                                                                                         \
+    if (!function) function = original(#name, name);                                                               \
+    first;                                                                                                         \
+    return timed(function, ARGUMENTS);                                                                             \
+  }
+// Fortran's bindings call the second name.
+#define START(name) WRAPPER(MPI_##name, start_counting()) WRAPPER(PMPI_##name, start_counting())
+#define WAIT(name) WRAPPER(MPI_##name, ) WRAPPER(PMPI_##name, )
+
+START(Init) START(Init_thread) WAIT(Finalize)
+WAIT(Barrier) WAIT(Bcast) WAIT(Reduce) WAIT(Allreduce) WAIT(Reduce_scatter) WAIT(Reduce_scatter_block) WAIT(Scan) WAIT(Exscan)
+WAIT(Gather) WAIT(Gatherv) WAIT(Allgather) WAIT(Allgatherv) WAIT(Scatter) WAIT(Scatterv)
+WAIT(Alltoall) WAIT(Alltoallv) WAIT(Alltoallw) WAIT(Neighbor_allgather) WAIT(Neighbor_alltoall) WAIT(Neighbor_alltoallv)
+WAIT(Send) WAIT(Ssend) WAIT(Recv) WAIT(Mrecv) WAIT(Sendrecv) WAIT(Sendrecv_replace) WAIT(Probe) WAIT(Mprobe) WAIT(Iprobe)
+WAIT(Wait) WAIT(Waitall) WAIT(Waitany) WAIT(Waitsome) WAIT(Test) WAIT(Testall) WAIT(Testany) WAIT(Testsome)
+WAIT(Comm_dup) WAIT(Comm_split) WAIT(Comm_split_type) WAIT(Comm_create) WAIT(Cart_create)
+WAIT(Win_create) WAIT(Win_fence) WAIT(Win_wait) WAIT(Win_free) WAIT(File_open) WAIT(File_close)

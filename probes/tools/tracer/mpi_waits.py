@@ -1,0 +1,46 @@
+"""A rank's time inside MPI, counted by the library in mpi/."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import struct
+import time
+from pathlib import Path
+
+from diagnose.probes.model.errors import ProbeFailed
+from diagnose.probes.tools.tracer.compiler import cached_library
+
+FOLDER_VARIABLE = "DIAGNOSE_WAITS_FOLDER"
+_SOURCE = Path(__file__).with_name("mpi")
+# Linked against nothing, it asks for no version of the C library, and so also loads in an older container.
+_OPTIONS = ("-nostdlib", "-fno-stack-protector", "-U_FORTIFY_SOURCE", "-Wl,-Bsymbolic,-z,lazy")
+
+
+def library() -> Path:
+    path = cached_library("mpi-waits", _SOURCE, _OPTIONS)
+    if set(str(path)) & set(" :"):
+        raise ProbeFailed(f"{path}: a preloaded library's path cannot hold a space or a colon; set XDG_CACHE_HOME")
+    return path
+
+
+def environment(preloaded: Path, folder: Path, keeps_preloads: bool = True) -> dict[str, str]:
+    def joined(*parts: str | None) -> str:
+        return ":".join(filter(None, parts))
+
+    return {
+        "LD_PRELOAD": joined(os.environ.get("LD_PRELOAD") if keeps_preloads else None, str(preloaded)),
+        # AddressSanitizer otherwise refuses to start behind a preloaded library.
+        "ASAN_OPTIONS": joined("verify_asan_link_order=0", os.environ.get("ASAN_OPTIONS")),
+        FOLDER_VARIABLE: str(folder),
+    }
+
+
+def waiting_s(folder: Path) -> float | None:
+    """None if the rank never started MPI."""
+    totals = []
+    for file in folder.glob("mpi-*.waits"):
+        with contextlib.suppress(OSError, struct.error):
+            total_ns, since_ns = struct.unpack("=2Q", file.read_bytes())
+            totals.append((total_ns + (time.monotonic_ns() - since_ns if since_ns else 0)) / 1e9)
+    return sum(totals) if totals else None

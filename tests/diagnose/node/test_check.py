@@ -1,0 +1,98 @@
+"""The built-in check: on a synthetic driver under real Slurm, and on synthetic rates."""
+
+import json
+import subprocess
+
+import pytest
+
+from diagnose.engine.diagnosis import diagnose
+from diagnose.probes.derived.gpu_peers import add_comparisons
+from diagnose.probes.model.evidence import Evidence, Subject
+from diagnose.probes.tools.gpu_check.results import peaks_of
+from diagnose.report.check_table import check_lines
+from tests.support import ROOT, alarms, assert_fits_the_schema, require_tool, statuses
+
+
+@pytest.fixture(scope="session")
+def driver(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("driver")
+    source = ROOT / "fixtures/synthetic/driver/stand_in.c"
+    subprocess.run([require_tool("gcc"), "-O3", "-shared", "-fPIC", source, "-o", folder / "libcuda.so.1"], check=True)
+    (folder / "libcublas.so.13").symlink_to("libcuda.so.1")
+    return {"LD_LIBRARY_PATH": str(folder), "DIAGNOSE_TOOL_ROOTS": ""}
+
+
+def test_a_healthy_gpu_makes_a_baseline_that_a_slow_one_then_misses(cli, driver):
+    result = cli.json("node", "--seconds", "1", "--save-baseline", "site.json", env=driver)
+    assert (result["verdict"], result["findings"]) == ("healthy", [])
+    assert_fits_the_schema(result)
+    saved = (cli.folder / "site.json").read_text()
+    slow = cli(
+        "node",
+        "--json",
+        "--seconds=1",
+        "--baseline=site.json",
+        "--save-baseline=site.json",
+        env=driver | {"SLOW_NODE": "here"},
+    )
+    assert "in the site's baseline" in json.loads(slow.stdout)["findings"][0]["evidence"][0]["says"]
+    assert (slow.returncode, (cli.folder / "site.json").read_text()) == (2, saved)
+
+
+def test_across_nodes_one_wrong_element_gets_its_node_excluded(cli, slurm, driver):
+    result = cli.json(
+        "node", "--seconds=1", "--nodes=2", "--launcher=srun", env=driver | slurm.environment | {"WRONG_NODE": "n2"}
+    )
+    assert (statuses(result)["gpu-hardware-fault"], result["facts"]["node.exclude"]) == ("confirmed", "n2")
+    assert result["gpus"][1]["check.wrong"] == "1 in FP32 GEMM"
+
+
+def test_started_by_srun_the_ranks_give_one_report(cli, slurm, driver):
+    variables = [f"{name}={text}" for name, text in (driver | {"SLOW_NODE": "n1"}).items()]
+    report = slurm.call("srun", "-N2", "env", *variables, *cli.command("node", "--seconds=1"), cwd=cli.folder)
+    assert report.count("Check of 2 GPUs on 2 nodes") == 1
+    assert "  --exclude=n1\n" in report
+
+
+@pytest.mark.parametrize("content", ["{", "[]", '{"format": 1, "models": {"A": {"x": -1}}}', '{"format": 9}'])
+def test_a_bad_baseline_is_named_before_anything_runs(cli, content):
+    (cli.folder / "site.json").write_text(content)
+    done = cli("node", "--baseline", "site.json")
+    assert (done.returncode, done.stderr.startswith("diagnose: site.json: ")) == (2, True)
+
+
+def test_a_two_rank_suite_is_refused_on_four(cli):
+    done = cli("node", "--suite", "nccl", "--op", "sendrecv", "--nodes", "2", "--ranks-per-node", "2")
+    assert (done.returncode, "exactly two ranks" in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("device", "published"),
+    [
+        ((6, 0, 56, 1303, 715, 4096), {"fp64": 4.7e12, "fp32": 9.3e12}),  # P100
+        ((7, 0, 80, 1380, 877, 4096), {"fp64": 7e12, "fp32": 14e12, "memory": 900e9}),  # V100
+        ((7, 5, 40, 1590, 5001, 256), {"fp32": 8.1e12, "memory": 320e9}),  # T4
+        ((8, 6, 82, 1695, 9751, 384), {"fp32": 35.7e12, "memory": 936e9}),  # RTX 3090
+        ((9, 0, 132, 1980, 2619, 5120), {"memory": 3350e9}),  # H100
+    ],
+)
+def test_peaks_from_attributes_match_the_published_ones(device, published):
+    major, minor, processors, clock_mhz, memory_mhz, bus_bits = device
+    clocks = {"clock_khz": clock_mhz * 1000, "memory_khz": memory_mhz * 1000}
+    peaks = peaks_of({"major": major, "minor": minor, "processors": processors, "bus_bits": bus_bits, **clocks})
+    assert {name: peaks[name] for name in published} == pytest.approx(published, rel=0.02)
+
+
+@pytest.mark.parametrize(("statistic", "slow"), [("mean", []), ("min", ["slow-rank"])])
+def test_a_gpu_that_stumbles_is_slow_only_by_its_minimum_and_models_are_not_mixed(rules, statistic, slow):
+    evidence = Evidence()
+    rates = [("A", 50e12, 49e12)] * 20 + [("A", 48e12, 20e12), ("B", 9e12, 9e12), ("B", 9e12, 9e12)]
+    for number, (model, mean, least) in enumerate(rates):
+        facts = {"check.model": model, "check.fp32_flops": mean, "check.fp32_min_flops": least}
+        evidence.add(
+            "synthetic", facts | {"gpu.label": f"GPU {number}", "gpu.node": f"n{number}"}, Subject("gpu", str(number))
+        )
+    add_comparisons(evidence, "synthetic", statistic=statistic)
+    diagnosis = diagnose([evidence], rules)
+    assert alarms(diagnosis) == slow
+    assert ("  --exclude=n20" in check_lines(diagnosis)) == bool(slow)

@@ -1,0 +1,174 @@
+"""Real Slurm, real Open MPI and real Apptainer, with CPU programs."""
+
+import json
+import signal
+import subprocess
+import sys
+import time
+import zipfile
+
+import pytest
+
+from tests.support import alarms, assert_fits_the_schema, require_tool, statuses
+
+SRUN = ("srun", "--mpi=pmix", "-N2", "-n", "4", "--ntasks-per-node=2")
+SPINS_ON_ONE_CORE = """
+import os, time
+os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+end = time.time() + 5
+while time.time() < end:
+    pass
+"""
+
+
+def finding(result, cause):
+    return next(each for each in result["findings"] if each["id"] == cause)
+
+
+def test_under_slurm_the_slow_rank_is_named_with_its_node(cli, slurm, mpi_program):
+    result = cli.json(*SRUN, mpi_program, 2, env=slurm.environment)
+    assert (alarms(result)[0], result["findings"][0]["where"]) == ("slow-rank", {"rank": 2, "node": "n2"})
+    assert [(rank["rank.number"], rank["rank.node"]) for rank in result["ranks"]] == [
+        (0, "n1"),
+        (1, "n1"),
+        (2, "n2"),
+        (3, "n2"),
+    ]
+    assert_fits_the_schema(result)
+    assert statuses(cli.json("analyze", result["case"])) == statuses(result)
+
+    cli("report", result["case"], "-o", "ticket.zip")
+    assert alarms(cli.json("analyze", "ticket.zip"))[0] == "slow-rank"
+    with zipfile.ZipFile(cli.folder / "ticket.zip") as bundle:
+        assert "own work" in bundle.read("report.html").decode()
+        assert not [name for name in bundle.namelist() if b" n2" in bundle.read(name) or b'"n2"' in bundle.read(name)]
+
+
+def test_under_mpirun_the_slow_rank_is_told_from_those_that_spin_while_they_wait(cli, mpi_program):
+    result = cli.json("mpirun", "-np", "4", mpi_program, 1)
+    assert finding(result, "slow-rank")["where"]["rank"] == 1
+    assert statuses(result)["slow-rank"] == "likely"
+
+
+@pytest.mark.parametrize("launcher", [SRUN, ("mpirun", "-np", "4")])
+def test_a_balanced_job_has_no_slow_rank(cli, slurm, mpi_program, launcher):
+    result = cli.json(*launcher, mpi_program, env=slurm.environment)
+    assert "slow-rank" not in statuses(result)
+    assert result["facts"]["ranks.work_basis"] == "waits"
+
+
+def test_a_killed_rank_is_named_and_the_rest_still_count(cli, mpi_program):
+    result = cli.json("mpirun", "-np", "4", mpi_program, -1, 3)
+    assert (alarms(result)[0], result["findings"][0]["where"]["rank"]) == ("program-failed", 3)
+    assert len(result["ranks"]) == 4
+
+
+def test_a_rank_that_dies_with_its_watcher_is_named_and_a_slow_one_is_still_found(cli, slurm):
+    app = cli.script("case $SLURM_PROCID in 1) sleep 1; kill -9 $PPID;; 3) sleep 4;; *) sleep 1;; esac")
+    result = cli.json("srun", "-N2", "-n4", "--ntasks-per-node=2", f"./{app}", env=slurm.environment)
+    assert "rank 1 on n1 was last heard from" in finding(result, "program-failed")["evidence"][0]["says"]
+    assert finding(result, "slow-rank")["where"] == {"rank": 3, "node": "n2"}
+
+
+@pytest.mark.parametrize("watch_first", [False, True])
+def test_watched_ranks_give_one_verdict_and_keep_the_jobs_output(cli, slurm, mpi_program, watch_first):
+    words = [*cli.command("watch"), *SRUN] if watch_first else [*SRUN, *cli.command("watch")]
+    assert slurm.call(*words, mpi_program, 0, cwd=cli.folder) == "finished\n"
+    [file] = cli.folder.glob("diagnose-*/diagnosis.json")
+    assert json.loads(file.read_text())["findings"][0]["where"] == {"rank": 0, "node": "n1"}
+
+
+def test_a_long_job_is_stopped_at_the_budget_and_every_rank_reports(cli, mpi_program):
+    result = cli.json("--budget", "5", "mpirun", "-np", "3", mpi_program, 2, -1, 10**6)
+    assert [rank["rank.ending"] for rank in result["ranks"]] == ["was stopped"] * 3
+    assert finding(result, "slow-rank")["where"]["rank"] == 2
+    assert "program-failed" not in statuses(result)
+
+
+def test_ctrl_c_keeps_what_the_ranks_have_found(cli, slurm, mpi_program, monkeypatch):
+    for name, text in slurm.environment.items():
+        monkeypatch.setenv(name, text)
+    command = cli.command("--json", *SRUN, mpi_program, -1, -1, 10**6)
+    with subprocess.Popen(command, cwd=cli.folder, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as process:
+        while len(list(cli.folder.glob("diagnose-*/ranks/*.json"))) < 4 and process.poll() is None:
+            time.sleep(0.1)
+        process.send_signal(signal.SIGINT)
+        assert (len(json.loads(process.communicate()[0])["ranks"]), process.returncode) == (4, 130)
+
+
+def test_ranks_bound_to_one_core_are_short_of_cpus(cli):
+    result = cli.json("mpirun", "-np", "3", "--bind-to", "none", sys.executable, "-c", SPINS_ON_ONE_CORE)
+    assert "ranks 0-2 share" in finding(result, "too-few-cpus")["evidence"][0]["says"]
+
+
+def test_a_launcher_that_refuses_is_quoted(cli, slurm):
+    done = cli("srun", "--partition", "nowhere", "true", env=slurm.environment)
+    assert (done.returncode, list(cli.folder.iterdir())) == (2, [])
+    assert "invalid partition" in done.stderr.lower()
+
+
+def test_the_job_script_runs_and_stays_within_the_jobs_time(cli, slurm):
+    script = cli("run", "--sbatch", "--json", "srun", "-N", "2", "-n2", "sleep", "1").stdout
+    assert {"#SBATCH --nodes=2", "#SBATCH --ntasks=2", "#SBATCH --gpus-per-task=1"} <= set(script.splitlines())
+    without_gpus = "\n".join(line for line in script.splitlines()[1:] if "--gpus" not in line)
+    slurm.wait_for(job := slurm.submit(without_gpus, "--time=2", cwd=cli.folder), "COMPLETED")
+    log = (cli.folder / f"diagnose-{job}.out").read_text()
+    assert "The job's time limit leaves" in log
+    assert json.loads(log[log.index("{") :])["facts"]["ranks.nodes"] == 2
+
+
+def test_a_running_job_is_sampled_on_every_node_and_goes_on(cli, slurm, mpi_program):
+    job = slurm.submit(
+        f"srun --mpi=pmix {cli.command()[0]} -m diagnose watch {mpi_program} 3 -1 100000",
+        "-N2",
+        "-n4",
+        "--ntasks-per-node=2",
+        cwd=cli.folder,
+    )
+    while len(list(cli.folder.glob("diagnose-*/ranks/*.json"))) < 4:
+        assert slurm.state_of(job) in ("PENDING", "RUNNING")
+    time.sleep(2)
+    result = cli.json("job", job, "--seconds", "4", env=slurm.environment)
+    assert finding(result, "slow-rank")["where"] == {"rank": 3, "node": "n2"}
+    assert slurm.state_of(job) == "RUNNING"
+
+
+def test_a_running_job_that_does_nothing_may_hang(cli, slurm):
+    job = slurm.submit("srun sh -c 'touch started-$SLURM_PROCID; exec sleep 300'", "-N2", cwd=cli.folder)
+    while len(list(cli.folder.glob("started-*"))) < 2:
+        assert slurm.state_of(job) in ("PENDING", "RUNNING")
+    result = cli.json("job", job, "--seconds", "2", env=slurm.environment)
+    assert (statuses(result), len(result["ranks"])) == ({"program-hangs": "possible"}, 2)
+
+
+@pytest.fixture
+def container(tmp_path):
+    """A bare image that borrows this machine's /usr, and sees nothing else of it."""
+    image = tmp_path / "image"
+    for folder in ("usr", "etc", "tmp", "proc", "dev", "sys", "var/tmp"):
+        (image / folder).mkdir(parents=True)
+    for link in ("bin", "lib", "lib64"):
+        (image / link).symlink_to(f"usr/{link}")
+    for file in ("passwd", "group"):
+        (image / "etc" / file).touch()
+    command = [require_tool("apptainer"), "exec", "--userns", "--containall", "--bind", "/usr"]
+    if (tried := subprocess.run([*command, image, "true"], capture_output=True, text=True)).returncode:
+        pytest.skip(f"Apptainer cannot start here: {tried.stderr}")
+    return command, image
+
+
+@pytest.mark.parametrize("verb", [("watch",), ("run", "--once", "--skip", "gpu")])
+def test_the_tracer_reaches_into_a_container_with_a_clean_environment(cli, container, cuda_program, with_cupti, verb):
+    command, image = container
+    done = cli(
+        *verb,
+        "-o",
+        "case",
+        *command,
+        image,
+        cuda_program,
+        "launch=25",
+        env={"APPTAINER_BIND": str(cuda_program.parent)},
+    )
+    assert done.returncode == 0
+    assert cli.json("analyze", "case")["facts"]["trace.launches"] == 25
