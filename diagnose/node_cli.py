@@ -20,7 +20,7 @@ def _option(metavar: str, words: str, **settings: Any) -> Any:
 
 
 def node(
-    seconds: Annotated[float, _option("SECONDS", "About how long the check takes.")] = 30,
+    seconds: Annotated[float, typer.Option("--seconds", metavar="SECONDS", help="About how long it takes.")] = 30,
     by: Annotated[Statistic, typer.Option(help="Compare GPUs by their mean or their lowest rate.")] = Statistic.mean,
     baseline: Annotated[Path | None, _option("FILE", "Rates to compare with. Default: the site's.")] = None,
     save_baseline: Annotated[Path | None, _option("FILE", "Add a healthy check's rates to this file.")] = None,
