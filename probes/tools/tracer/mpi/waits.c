@@ -1,4 +1,4 @@
-// Preloaded into a rank, this adds up its time inside MPI. Waiting ranks spin, so CPU use cannot tell them from busy ones.
+// Preloaded into a rank, this adds up its time inside MPI. Waiting ranks spin, so CPU use cannot show it.
 // It needs no mpi.h: MPI's arguments are integers and pointers in every implementation, and are passed on unread.
 #include <dlfcn.h>
 #include <errno.h>
@@ -13,7 +13,8 @@
 #include <unistd.h>
 
 // MPI_Sendrecv has the most.
-#define PARAMETERS void *a, void *b, void *c, void *d, void *e, void *f, void *g, void *h, void *i, void *j, void *k, void *l
+#define PARAMETERS \
+  void *a, void *b, void *c, void *d, void *e, void *f, void *g, void *h, void *i, void *j, void *k, void *l
 #define ARGUMENTS a, b, c, d, e, f, g, h, i, j, k, l
 typedef int call(PARAMETERS);
 
@@ -79,10 +80,11 @@ static int timed(call *function, PARAMETERS) {
 #define WAIT(name) WRAPPER(MPI_##name, ) WRAPPER(PMPI_##name, )
 
 START(Init) START(Init_thread) WAIT(Finalize)
-WAIT(Barrier) WAIT(Bcast) WAIT(Reduce) WAIT(Allreduce) WAIT(Reduce_scatter) WAIT(Reduce_scatter_block) WAIT(Scan) WAIT(Exscan)
-WAIT(Gather) WAIT(Gatherv) WAIT(Allgather) WAIT(Allgatherv) WAIT(Scatter) WAIT(Scatterv)
+WAIT(Barrier) WAIT(Bcast) WAIT(Reduce) WAIT(Allreduce) WAIT(Reduce_scatter) WAIT(Reduce_scatter_block)
+WAIT(Scan) WAIT(Exscan) WAIT(Gather) WAIT(Gatherv) WAIT(Allgather) WAIT(Allgatherv) WAIT(Scatter) WAIT(Scatterv)
 WAIT(Alltoall) WAIT(Alltoallv) WAIT(Alltoallw) WAIT(Neighbor_allgather) WAIT(Neighbor_alltoall) WAIT(Neighbor_alltoallv)
-WAIT(Send) WAIT(Ssend) WAIT(Recv) WAIT(Mrecv) WAIT(Sendrecv) WAIT(Sendrecv_replace) WAIT(Probe) WAIT(Mprobe) WAIT(Iprobe)
+WAIT(Send) WAIT(Ssend) WAIT(Recv) WAIT(Mrecv) WAIT(Sendrecv) WAIT(Sendrecv_replace)
+WAIT(Probe) WAIT(Mprobe) WAIT(Iprobe)
 WAIT(Wait) WAIT(Waitall) WAIT(Waitany) WAIT(Waitsome) WAIT(Test) WAIT(Testall) WAIT(Testany) WAIT(Testsome)
 WAIT(Comm_dup) WAIT(Comm_split) WAIT(Comm_split_type) WAIT(Comm_create) WAIT(Cart_create)
 WAIT(Win_create) WAIT(Win_fence) WAIT(Win_wait) WAIT(Win_free) WAIT(File_open) WAIT(File_close)

@@ -47,7 +47,8 @@ void CUPTIAPI buffer_completed(CUcontext context, uint32_t stream, uint8_t *buff
   cupti.cuptiActivityGetNumDroppedRecords(context, stream, &dropped);
   output_lock();
   header.dropped += dropped;
-  for (CUpti_Activity *activity = NULL; used && cupti.cuptiActivityGetNextRecord(buffer, used, &activity) == CUPTI_SUCCESS;)
+  for (CUpti_Activity *activity = NULL;
+       used && cupti.cuptiActivityGetNextRecord(buffer, used, &activity) == CUPTI_SUCCESS;)
     decode(activity);
   output_unlock();
   if (buffer) {

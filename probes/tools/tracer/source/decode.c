@@ -11,11 +11,12 @@
 
 // Frameworks make several of these for each launch, and none of them waits or works.
 static const char *const TRIVIAL_CALLS[] = {
-    "cudaGetDevice_", "cudaGetLastError", "cudaPeekAtLastError", "cudaStreamIsCapturing", "cudaStreamGetCaptureInfo",
-    "cudaDeviceGetAttribute", "cudaFuncSetAttribute", "cudaOccupancy", "cudaPointerGetAttributes", "cudaStreamGetPriority",
-    "cudaThreadExchangeStreamCaptureMode", "cudaGetDriverEntryPoint", "cuCtxGetCurrent", "cuCtxGetDevice",
-    "cuCtxPushCurrent", "cuCtxPopCurrent", "cuCtxSetCurrent", "cuDeviceGetAttribute", "cuDevicePrimaryCtxGetState",
-    "cuGetProcAddress", "cuPointerGetAttribute", "cuStreamIsCapturing", "cuStreamGetCaptureInfo", "cuKernelGetName",
+    "cudaGetDevice_", "cudaGetLastError", "cudaPeekAtLastError", "cudaStreamIsCapturing",
+    "cudaStreamGetCaptureInfo", "cudaDeviceGetAttribute", "cudaFuncSetAttribute", "cudaOccupancy",
+    "cudaPointerGetAttributes", "cudaStreamGetPriority", "cudaThreadExchangeStreamCaptureMode",
+    "cudaGetDriverEntryPoint", "cuCtxGetCurrent", "cuCtxGetDevice", "cuCtxPushCurrent", "cuCtxPopCurrent",
+    "cuCtxSetCurrent", "cuDeviceGetAttribute", "cuDevicePrimaryCtxGetState", "cuGetProcAddress",
+    "cuPointerGetAttribute", "cuStreamIsCapturing", "cuStreamGetCaptureInfo", "cuKernelGetName",
     "cuKernelGetAttribute", "cuKernelSetAttribute", "cuFuncGetAttribute", "cuOccupancy", "cuTensorMapEncode", NULL};
 static uint32_t own_thread;
 
@@ -55,8 +56,9 @@ static void decode_call(const CUpti_ActivityAPI *call) {
   }
   if (entry->trivial) return;
   waits_follow(call->threadId);
-  output_add((struct record){.kind = CALL, .detail = is_driver, .name = entry->name, .correlation = call->correlationId,
-                             .lane = call->threadId, .start = call->start, .end = call->end, .first = call->returnValue});
+  output_add((struct record){
+      .kind = CALL, .detail = is_driver, .name = entry->name, .correlation = call->correlationId,
+      .lane = call->threadId, .start = call->start, .end = call->end, .first = call->returnValue});
 }
 
 static void decode_kernel(const CUpti_ActivityKernel9 *kernel) {
@@ -73,8 +75,9 @@ static void decode_kernel(const CUpti_ActivityKernel9 *kernel) {
                              .first = (copy)->bytes, .second = pageable})
 
 static void decode_copy(const CUpti_ActivityMemcpy5 *copy) {
-  ADD_COPY(copy, copy->copyKind,
-           copy->srcKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE || copy->dstKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE);
+  ADD_COPY(
+      copy, copy->copyKind,
+      copy->srcKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE || copy->dstKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE);
 }
 
 static void decode_managed(const CUpti_ActivityUnifiedMemoryCounter2 *counter) {
@@ -91,7 +94,8 @@ static void decode_overhead(const CUpti_ActivityOverhead *overhead) {
   if (kind == MODULE_LOADING || kind == FUNCTION_LOADING || kind == CUPTI_ACTIVITY_OVERHEAD_DRIVER_COMPILER)
     output_add((struct record){.kind = LOAD, .start = overhead->start, .end = overhead->end});
   else if (kind == CUPTI_ACTIVITY_OVERHEAD_CUPTI_INSTRUMENTATION || kind == CUPTI_ACTIVITY_OVERHEAD_CUPTI_RESOURCE)
-    output_add((struct record){.kind = OVERHEAD, .name = output_name("CUPTI"), .start = overhead->start, .end = overhead->end});
+    output_add((struct record){
+        .kind = OVERHEAD, .name = output_name("CUPTI"), .start = overhead->start, .end = overhead->end});
 }
 
 void decode(const CUpti_Activity *activity) {
@@ -101,8 +105,12 @@ void decode(const CUpti_Activity *activity) {
   case CUPTI_ACTIVITY_KIND_RUNTIME:
   case CUPTI_ACTIVITY_KIND_DRIVER: decode_call(record); break;
   case CUPTI_ACTIVITY_KIND_MEMCPY: decode_copy(record); break;
-  case CUPTI_ACTIVITY_KIND_MEMCPY2: ADD_COPY((const CUpti_ActivityMemcpyPtoP4 *)record, CUPTI_ACTIVITY_MEMCPY_KIND_PTOP, 0); break;
-  case CUPTI_ACTIVITY_KIND_MEMSET: ADD_COPY((const CUpti_ActivityMemset4 *)record, CUPTI_ACTIVITY_MEMCPY_KIND_UNKNOWN, 0); break;
+  case CUPTI_ACTIVITY_KIND_MEMCPY2:
+    ADD_COPY((const CUpti_ActivityMemcpyPtoP4 *)record, CUPTI_ACTIVITY_MEMCPY_KIND_PTOP, 0);
+    break;
+  case CUPTI_ACTIVITY_KIND_MEMSET:
+    ADD_COPY((const CUpti_ActivityMemset4 *)record, CUPTI_ACTIVITY_MEMCPY_KIND_UNKNOWN, 0);
+    break;
   case CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER: decode_managed(record); break;
   case CUPTI_ACTIVITY_KIND_OVERHEAD: decode_overhead(record); break;
   case CUPTI_ACTIVITY_KIND_JIT: {

@@ -28,8 +28,9 @@ bool describe_devices(void) {
     get(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device);
     get(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device);
     output_lock();
-    output_add((struct record){.kind = DEVICE, .detail = 10 * major + minor, .device = device, .name = output_name(name),
-                               .lane = processors, .start = id.halves[0], .end = id.halves[1], .first = memory_bytes});
+    output_add((struct record){
+        .kind = DEVICE, .detail = 10 * major + minor, .device = device, .name = output_name(name),
+        .lane = processors, .start = id.halves[0], .end = id.halves[1], .first = memory_bytes});
     output_unlock();
   }
   return true;

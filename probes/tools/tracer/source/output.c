@@ -47,7 +47,8 @@ bool output_open(const char *folder, uint64_t limit_bytes) {
   // Containers reuse process ids, and so does exec.
   int length = snprintf(path, sizeof path, "%s/trace-%u-%llx.events", folder, header.pid,
                         (unsigned long long)header.start & 0xffffffff);
-  int file = most_bytes >= sizeof header && length < PATH_MAX ? open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600) : -1;
+  int file =
+      most_bytes >= sizeof header && length < PATH_MAX ? open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600) : -1;
   if (file < 0) return false;
   bool whole = write(file, &header, sizeof header) == sizeof header;
   close(file);

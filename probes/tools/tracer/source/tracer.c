@@ -6,7 +6,6 @@
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
-#include <stdio.h> // TUNE
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -31,9 +30,7 @@ static const CUpti_ActivityUnifiedMemoryCounterKind MANAGED_COUNTERS[] = {
 // Held by whoever tells CUPTI to flush or stop. Never taken inside its callbacks.
 static pthread_mutex_t control = PTHREAD_MUTEX_INITIALIZER;
 static bool stopped;
-static long tune(const char *name) { const char *v = getenv(name); return v ? atol(v) : 0; } // TUNE
 
-static uint64_t tsc(void) { return __builtin_ia32_rdtsc(); } // TUNE
 static void *open_cupti(void) {
   // Two copies of CUPTI in one process lock each other out.
   static const char *const LOADED[] = {"libcupti.so.13", "libcupti.so.12"};
@@ -46,14 +43,15 @@ static void *open_cupti(void) {
 }
 
 static void count_managed_memory(void) {
-  if (tune("T_NOUM")) return; // TUNE
   CUpti_ActivityUnifiedMemoryCounterConfig counters[COUNT(MANAGED_COUNTERS)];
   for (size_t at = 0; at < COUNT(counters); at++)
     counters[at] = (CUpti_ActivityUnifiedMemoryCounterConfig){
-        .scope = CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_SCOPE_PROCESS_ALL_DEVICES, .kind = MANAGED_COUNTERS[at], .enable = 1};
-  if (tune("T_DEBUG")) dprintf(2, "UM %d at %.3f\n", cupti.cuptiActivityConfigureUnifiedMemoryCounter(counters, COUNT(counters)), (now_ns() - header.start) / 1e9); // TUNE
-  header.counts_managed = cupti.cuptiActivityConfigureUnifiedMemoryCounter(counters, COUNT(counters)) == CUPTI_SUCCESS &&
-                          cupti.cuptiActivityEnable(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER) == CUPTI_SUCCESS;
+        .scope = CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_SCOPE_PROCESS_ALL_DEVICES,
+        .kind = MANAGED_COUNTERS[at],
+        .enable = 1};
+  header.counts_managed =
+      cupti.cuptiActivityConfigureUnifiedMemoryCounter(counters, COUNT(counters)) == CUPTI_SUCCESS &&
+      cupti.cuptiActivityEnable(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER) == CUPTI_SUCCESS;
 }
 
 static void note_state(enum state state) {
@@ -74,7 +72,8 @@ static void stop(enum state why) {
   if (!stopped) {
     stopped = true;
     for (size_t at = 0; why != FINISHED && at < COUNT(KINDS); at++) cupti.cuptiActivityDisable(KINDS[at]);
-    if (why != FINISHED && header.counts_managed) cupti.cuptiActivityDisable(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER);
+    if (why != FINISHED && header.counts_managed)
+      cupti.cuptiActivityDisable(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER);
     cupti.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
     // Buffers that do not come back went to a client whose arrival we missed.
     note_state(why == FINISHED && buffers_outstanding() ? YIELDED : why);
@@ -101,7 +100,6 @@ static void *keep_flushing(void *unused) {
     // Closely only at first, and while files keep the program waiting.
     bool early = !started && now_ns() - header.start < 20ull * FLUSH_EVERY_NS;
     usleep(early || now_ns() - last_wait < 2 * FLUSH_EVERY_NS ? 500 : 10000);
-    if (!tune("T_NOWAITS")) // TUNE
     if (waits_sample()) last_wait = now_ns();
     pthread_mutex_lock(&control);
     if (!stopped && !started) started = complete_the_start();
@@ -138,20 +136,11 @@ static bool start(void) {
   uint32_t version = 0;
   cupti.cuptiGetVersion(&version);
   header.cupti_version = version;
-  if (!tune("T_NOTID")) // TUNE
   cupti.cuptiSetThreadIdType(CUPTI_ACTIVITY_THREAD_ID_TYPE_SYSTEM);
-  if (tune("T_SHARED")) cupti.cuptiActivitySetAttribute(9, &(size_t){1}, &(uint8_t){0}); // TUNE
-  if (tune("T_TSC")) ((int (*)(void *))dlsym(library, "cuptiActivityRegisterTimestampCallback"))(tsc); // TUNE
-  if (!tune("T_NOZERO")) // TUNE
   set_flag(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER);
-  if (tune("T_DEVBUF")) cupti.cuptiActivitySetAttribute(CUPTI_ACTIVITY_ATTR_DEVICE_BUFFER_SIZE, &(size_t){sizeof(size_t)}, &(size_t){tune("T_DEVBUF")}); // TUNE
-  if (tune("T_PREALLOC")) cupti.cuptiActivitySetAttribute(CUPTI_ACTIVITY_ATTR_DEVICE_BUFFER_PRE_ALLOCATE_VALUE, &(size_t){sizeof(size_t)}, &(size_t){tune("T_PREALLOC")}); // TUNE
-  if (tune("T_DEVMEM")) cupti.cuptiActivitySetAttribute(CUPTI_ACTIVITY_ATTR_MEM_ALLOCATION_TYPE_HOST_PINNED, &(size_t){1}, &(uint8_t){0}); // TUNE
   if (cupti.cuptiActivityRegisterCallbacks(buffer_requested, buffer_completed) != CUPTI_SUCCESS) return false;
   for (size_t at = 0; at < COUNT(KINDS); at++)
-    if (!(tune("T_SKIP") >> at & 1)) // TUNE
     if (cupti.cuptiActivityEnable(KINDS[at]) != CUPTI_SUCCESS && at == 0) return false;
-  if (!tune("T_NOTRIV")) // TUNE
   decode_skip_trivial_calls(library);
   count_managed_memory();
   yield_to_other_clients(library, yield);
@@ -165,7 +154,8 @@ __attribute__((visibility("default"))) int InitializeInjection(void) {
     bool tracing = start();
     output_lock();
     waits_follow(syscall(SYS_gettid));
-    output_add((struct record){.kind = OVERHEAD, .name = output_name("initialization"), .start = header.start, .end = now_ns()});
+    output_add((struct record){
+        .kind = OVERHEAD, .name = output_name("initialization"), .start = header.start, .end = now_ns()});
     output_unlock();
     note_state(tracing ? TRACING : REFUSED);
     if (tracing && (atexit(finish) || !start_flushing())) stop(REFUSED);

@@ -41,7 +41,8 @@ static const char *file_call_of(uint32_t thread) {
     if (FILE_CALLS[at].number != number) continue;
     // A pipe or a socket is no storage.
     struct stat status;
-    bool on_storage = !FILE_CALLS[at].takes_descriptor || (!fstat(strtol(rest, NULL, 16), &status) && S_ISREG(status.st_mode));
+    bool on_storage =
+        !FILE_CALLS[at].takes_descriptor || (!fstat(strtol(rest, NULL, 16), &status) && S_ISREG(status.st_mode));
     return on_storage ? FILE_CALLS[at].name : NULL;
   }
   return NULL;
