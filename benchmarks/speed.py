@@ -1,6 +1,6 @@
 """What tracing and analysis cost, each as a ratio to its peer in the same run.
 
-python -m benchmarks.speed [BUILD_DIR]
+python -m benchmarks.speed [BUILD_DIR [ROUNDS]]
 
 The rows about tracing need a GPU and nvcc, or specimens that were built into BUILD_DIR. All need nsys.
 """
@@ -27,7 +27,7 @@ from diagnose.probes.tools.tracer.build import tracer_for
 from fixtures.catalogue import RECORDINGS, specimens
 from fixtures.record import build
 
-ROUNDS = 3
+ROUNDS = 5
 DIAGNOSE = (sys.executable, "-m", "diagnose")
 GPU_BOUND, TRAINING, LAUNCH_HEAVY = "planned_healthy", "healthy_torch_training", "launch_storm"
 EXPORT = RECORDINGS / "tiny_launches/runs/002-traced/trace.sqlite.xz"
@@ -64,13 +64,13 @@ class Watched:
     until_verdict_s: float
 
 
-def watched(name: str, folder: Path, scratch: Path) -> Watched:
+def watched(name: str, folder: Path, scratch: Path, rounds: int) -> Watched:
     specimen, times = specimens()[name], []
     start = [sys.executable, f"{name}.py"] if specimen.source_file.suffix == ".py" else [f"./{name}"]
     command = [*start, *shlex.split(specimen.arguments)]
     # The first use compiles it.
     tracer_for([str(folder / command[0]), *command[1:]])
-    for round_number in range(ROUNDS):
+    for round_number in range(rounds):
         case = scratch / f"{name}-{round_number}"
         plain_s, whole_s = (
             measured([*before, *command], folder)[0] for before in ((), (*DIAGNOSE, "watch", "-o", case))
@@ -82,14 +82,14 @@ def watched(name: str, folder: Path, scratch: Path) -> Watched:
     return Watched(command, *map(statistics.median, zip(*times, strict=True)))
 
 
-def tracing_rows(folder: Path, scratch: Path, nsys: str) -> Iterator[Row]:
+def tracing_rows(folder: Path, scratch: Path, nsys: str, rounds: int) -> Iterator[Row]:
     programs = (
         (GPU_BOUND, "GPU-bound CUDA", 1.03, 0.3),
         (TRAINING, "PyTorch training", 1.03, None),
         (LAUNCH_HEAVY, "400,000 tiny launches", 1.3, 0.1),
     )
     for name, words, traced_target, verdict_target in programs:
-        ours = watched(name, folder, scratch)
+        ours = watched(name, folder, scratch, rounds)
         figures = f"{ours.traced_s:.2f} s over {ours.plain_s:.2f} s"
         yield Row(f"Traced over plain, {words}", ours.traced_s / ours.plain_s, traced_target, figures)
         if verdict_target:
@@ -118,7 +118,7 @@ def analysis_rows(scratch: Path, nsys: str) -> Iterator[Row]:
     yield Row("Its time over that of 1 million", large_s / small_s, 12, f"{large_s:.1f} s over {small_s:.2f} s")
 
 
-def main(built_in: str | None = None) -> None:
+def main(built_in: str | None = None, rounds: str | int = ROUNDS) -> None:
     nsys = find_tool("nsys").path
     try:
         gpu = open_gpus().read(with_settings=True)[0].name
@@ -131,7 +131,7 @@ def main(built_in: str | None = None) -> None:
         for specimen in (GPU_BOUND, TRAINING, LAUNCH_HEAVY) if gpu and not built_in else ():
             build(specimens()[specimen], scratch)
         for rows in (
-            tracing_rows(Path(built_in or scratch), scratch, nsys) if gpu else (),
+            tracing_rows(Path(built_in or scratch), scratch, nsys, int(rounds)) if gpu else (),
             analysis_rows(scratch, nsys),
         ):
             for row in rows:
@@ -139,4 +139,4 @@ def main(built_in: str | None = None) -> None:
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:2])
+    main(*sys.argv[1:3])

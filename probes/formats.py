@@ -44,7 +44,7 @@ def _read_database(path: Path, source: str) -> Evidence:
             timeline = reader.read(database)
     except sqlite3.Error as error:
         raise UnreadableInput(source, f"a corrupt or truncated SQLite file ({error}); export it again") from error
-    if database.damaged and timeline.kernels.empty and timeline.calls.empty:
+    if database.damaged and not len(timeline.kernels) and not len(timeline.calls):
         raise UnreadableInput(source, "a truncated SQLite file with no readable events; copy or export it again")
     evidence = timeline_evidence(timeline, source)
     evidence.warnings += [truncated(source)] if database.damaged else []

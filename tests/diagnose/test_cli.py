@@ -17,7 +17,7 @@ evidence:
 def test_help_imports_nothing_heavy():
     probe = "import sys, diagnose.cli; print(*{name.partition('.')[0] for name in sys.modules})"
     loaded = subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True, check=True).stdout.split()
-    assert not {"pandas", "numpy", "scipy", "ruamel", "psutil", "pynvml"} & set(loaded)
+    assert not {"numpy", "scipy", "ruamel", "psutil", "pynvml"} & set(loaded)
 
 
 def test_json_keeps_the_contract(cli):

@@ -14,7 +14,7 @@ OOM_LINE = "slurmstepd: error: Detected 1 oom_kill event in StepId=4720.batch.\n
 def test_a_job_that_hit_its_time_limit(slurm, cli):
     job = slurm.submit("srun sleep 600", "--time=1", "--nodes=2", cwd=cli.folder)
     slurm.wait_for(job, "RUNNING")
-    running = cli.json("job", job, env=slurm.environment)
+    running = cli.json("job", job, "--seconds=0", env=slurm.environment)
     assert (running["facts"]["job.state"], running["facts"]["job.limit_s"], running["findings"]) == ("RUNNING", 60, [])
     # The shortest limit is a minute. This ends it at the controller's next check, within 30 s.
     slurm.call("scontrol", "update", f"JobId={job}", "EndTime=now+1")
