@@ -7,6 +7,7 @@ The rows about tracing need a GPU and nvcc, or specimens that were built into BU
 
 from __future__ import annotations
 
+import compileall
 import json
 import os
 import shlex
@@ -19,6 +20,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import diagnose.probes
 from benchmarks.large_traces import repeated_export
 from diagnose.probes.model.errors import ProbeFailed
 from diagnose.probes.tools.gpu_watch import open_gpus
@@ -103,22 +105,24 @@ def tracing_rows(folder: Path, scratch: Path, nsys: str, rounds: int) -> Iterato
 
 def analysis_rows(scratch: Path, nsys: str) -> Iterator[Row]:
     export = scratch / "export.sqlite"
-    repeated_export(EXPORT, export, 1)
     commands = ([*DIAGNOSE, "analyze", export], [nsys, "analyze", export])
-    times = [[measured(command, scratch)[0] for command in commands] for _ in range(ROUNDS)]
-    ours_s, theirs_s = map(statistics.median, zip(*times, strict=True))
-    what = f"`analyze` over `nsys analyze`, {export.stat().st_size / 1e6:.0f} MB export"
-    yield Row(what, ours_s / theirs_s, 0.5, f"{ours_s:.2f} s over {theirs_s:.2f} s")
-    results = []
-    for events in (10**6, 10**7):
+    # Start-up weighs most on the smallest export.
+    for events in (1, 10**6):
         repeated_export(EXPORT, export, events)
-        results.append(measured(commands[0], scratch))
-    (small_s, _), (large_s, large_bytes) = results
+        times = [[measured(command, scratch)[0] for command in commands] for _ in range(ROUNDS)]
+        small_s, theirs_s = map(statistics.median, zip(*times, strict=True))
+        what = f"`analyze` over `nsys analyze`, {export.stat().st_size / 1e6:.0f} MB export"
+        yield Row(what, small_s / theirs_s, 0.5, f"{small_s:.2f} s over {theirs_s:.2f} s")
+    repeated_export(EXPORT, export, 10**7)
+    large_s, large_bytes = measured(commands[0], scratch)
     yield Row("`analyze` of 10 million events, in GB", large_bytes / 1e9, 1, "")
     yield Row("Its time over that of 1 million", large_s / small_s, 12, f"{large_s:.1f} s over {small_s:.2f} s")
 
 
 def main(built_in: str | None = None, rounds: str | int = ROUNDS) -> None:
+    # As an installation has it, whatever PYTHONDONTWRITEBYTECODE says.
+    for package in (diagnose, diagnose.probes):
+        compileall.compile_dir(package.__path__[0], quiet=2)
     nsys = find_tool("nsys").path
     try:
         gpu = open_gpus().read(with_settings=True)[0].name

@@ -91,13 +91,16 @@ def diagnose_pieces(pieces: list[Piece], rules: Rulebook) -> Diagnosis:
     return most_urgent(diagnoses)
 
 
-def analyze(paths: Sequence[Path], rules: Rulebook | None = None) -> Diagnosis:
-    """One diagnosis. Of several programs, the first with a finding leads and the rest are its `others`."""
-    rules = rules or load_rules()
-    readable, problems = read_inputs(paths)
+def diagnose_inputs(readable: dict[Path, list[Piece]], problems: list[str], rules: Rulebook) -> Diagnosis:
     diagnosis = diagnose_pieces([piece for pieces in readable.values() for piece in pieces], rules)
     diagnosis.warnings += problems
     return diagnosis
+
+
+def analyze(paths: Sequence[Path], rules: Rulebook | None = None) -> Diagnosis:
+    """One diagnosis. Of several programs, the first with a finding leads and the rest are its `others`."""
+    rules = rules or load_rules()
+    return diagnose_inputs(*read_inputs(paths), rules)
 
 
 def analyze_each(paths: Sequence[Path], rules: Rulebook | None = None) -> tuple[list[Diagnosis], list[str]]:

@@ -1,5 +1,7 @@
 """The command line. Heavy imports wait inside the commands, so that --help stays quick."""
 
+import atexit
+import gc
 import os
 import sys
 from enum import Enum
@@ -271,7 +273,13 @@ def demo(as_json: Json = False, rules: Rules = None, fail_on: FailOn = None) -> 
 
 
 def main() -> None:
+    # Collecting among modules that are never freed takes a tenth of a short command's time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     arguments = with_command(sys.argv[1:])
+    if arguments[0] == "analyze":
+        # numpy would start a thread for each core, and nothing here multiplies matrices.
+        os.environ["OPENBLAS_NUM_THREADS"] = "1"
     if arguments[0] not in ("run", "watch"):
         end_quietly_on_a_closed_pipe()
     try:

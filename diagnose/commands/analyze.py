@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from diagnose import analysis
@@ -16,7 +17,12 @@ DEMO_CASE = Path(analysis.__file__).with_name("demo")
 
 
 def analyze(paths: Sequence[Path], rule_folders: Sequence[Path], as_json: bool, fail_on: str | None) -> int:
-    return deliver(analysis.analyze(paths, load_rules(rule_folders)), as_json, fail_on)
+    # SQLite and numpy work without Python's lock, so the rules load meanwhile, if the lock changes hands quickly.
+    sys.setswitchinterval(1e-4)
+    with ThreadPoolExecutor(1) as pool:
+        rules = pool.submit(load_rules, rule_folders)
+        readable, problems = analysis.read_inputs(paths)
+    return deliver(analysis.diagnose_inputs(readable, problems, rules.result()), as_json, fail_on)
 
 
 def analyze_each(paths: Sequence[Path], rule_folders: Sequence[Path], as_json: bool, fail_on: str | None) -> int:
