@@ -12,7 +12,6 @@ from diagnose.case_traces import add_traces
 from diagnose.node.baseline import CHECK_FILE, compare_as_kept
 from diagnose.probes.derived import gap_stacks
 from diagnose.probes.derived.effect_facts import experiment_evidence
-from diagnose.probes.derived.gpu_peers import add_comparisons
 from diagnose.probes.derived.gpu_use import gpu_evidence
 from diagnose.probes.derived.outputs import output_facts
 from diagnose.probes.derived.printed import printed_facts
@@ -143,7 +142,7 @@ def _job_evidence(folder: Path, manifest: Manifest, launches: Sequence[Run]) -> 
     is_check = (folder / CHECK_FILE).is_file()
     evidence = merged(records, ranks.evidence_of, in_step=not is_check)
     if is_check:
-        compare_as_kept(folder, evidence)
+        compare_as_kept(folder, evidence, "ranks/*.json")
     described = _manifest_evidence(manifest, None)
     # The launcher's command is the one to repeat, but it may have run on a login node.
     evidence.add(CASE_FILE, {name: described.get(name) for name in ("program.name", "program.command", "run.options")})
@@ -190,7 +189,7 @@ def _read_case(folder: Path, from_summaries: bool) -> Evidence:
             evidence.absorb(ncu_run.read(run, evidence))
         elif run.tool == "node":
             add_results(evidence, run)
-            add_comparisons(evidence, run.source("stdout.txt"))
+            compare_as_kept(run.folder, evidence, run.source("stdout.txt"))
         elif run.tool == "stacks":
             evidence.absorb(gap_stacks.read(run))
         elif run.role == "checker" and run.tool != "nsys":

@@ -51,6 +51,7 @@ def node(
     """Check that the job's GPUs are ready, or run a standard benchmark suite."""
     from diagnose.commands import node as command
     from diagnose.node.affinity import Affinity
+    from diagnose.node.baseline import baseline_from
     from diagnose.node.check import CheckRequest
     from diagnose.node.suites import SuiteRequest
 
@@ -65,6 +66,6 @@ def node(
         raise DiagnoseError(
             "--op, --test-params, --dry-run and the affinity options are for a suite: name one with --suite"
         )
-    rates = command.baseline_from(baseline)
+    rates = baseline_from(baseline)
     request = CheckRequest(seconds, rates, by.value, output, nodes, ranks_per_node, launcher, launcher_options)
     raise typer.Exit(command.check(request, save_baseline, rules or (), as_json, level))

@@ -121,3 +121,13 @@ def mpi_program(tmp_path_factory):
     program = tmp_path_factory.mktemp("mpi") / "ranks"
     subprocess.run([require_tool("mpicc"), ROOT / "fixtures/cpu/ranks.c", "-o", program], check=True)
     return program
+
+
+@pytest.fixture(scope="session")
+def driver(tmp_path_factory):
+    """Synthetic: the variables that put a stand-in for the driver and cuBLAS in reach."""
+    folder = tmp_path_factory.mktemp("driver")
+    source = ROOT / "fixtures/synthetic/driver/stand_in.c"
+    subprocess.run([require_tool("gcc"), "-O3", "-shared", "-fPIC", source, "-o", folder / "libcuda.so.1"], check=True)
+    (folder / "libcublas.so.13").symlink_to("libcuda.so.1")
+    return {"LD_LIBRARY_PATH": str(folder), "DIAGNOSE_TOOL_ROOTS": ""}

@@ -73,7 +73,8 @@ def test_a_case_scores_the_same_anywhere(tmp_path, rules):
 
 @pytest.mark.parametrize("name", SPECIMENS)
 def test_recordings_hold_no_environment_or_machine_path(name):
-    files = [path for path in (RECORDINGS / name).rglob("*") if path.is_file()]
+    cases = (SPECIMENS[name].recording, SPECIMENS[name].traced)
+    files = [path for case in cases for path in case.rglob("*") if path.is_file()]
     assert files
     for file in files:
         content = lzma.decompress(file.read_bytes()) if file.suffix == ".xz" else file.read_bytes()
@@ -82,7 +83,12 @@ def test_recordings_hold_no_environment_or_machine_path(name):
 
 @pytest.mark.parametrize(
     ("name", "cause"),
-    [("planned_blocking", "launch-blocking"), ("planned_ptx", "ptx-jit"), ("planned_timer", "timing-without-sync")],
+    [
+        ("planned_blocking", "launch-blocking"),
+        ("planned_ptx", "ptx-jit"),
+        ("planned_timer", "timing-without-sync"),
+        ("planned_threads", "cpu-oversubscription"),
+    ],
 )
 def test_an_experiment_on_a_real_gpu_confirms_the_cause(name, cause, rules):
     first = analyze([RECORDINGS / name], rules).findings[0]
@@ -93,3 +99,14 @@ def test_counters_near_the_end_of_ncus_long_rows_are_read(rules):
     diagnosis = analyze([RECORDINGS / "planned_healthy"], rules)
     assert diagnosis.kernels[0]["kernel.excess_sector_share"] == pytest.approx(1 / 9, rel=1e-3)
     assert "uncoalesced-access" in [entry.id for entry in diagnosis.ruled_out]
+
+
+def test_a_slow_dataloader_is_named_by_its_function(rules):
+    first = analyze([RECORDINGS / "planned_dataset"], rules).findings[0]
+    assert first.where == {"function": "Spectra.__getitem__", "location": "planned_dataset.py:13"}
+
+
+def test_of_two_traces_the_undisturbed_one_is_judged(rules):
+    facts = analyze([RECORDINGS / "planned_healthy"], rules).facts
+    assert (facts["trace.tracer"], facts["trace.launches"]) == ("diagnose", 11_000)
+    assert facts["timing.profiled_ratio"] > 1

@@ -9,9 +9,12 @@ from pathlib import Path
 from diagnose.collect.host_stacks import sample_stacks
 from diagnose.collect.recorder import Recorder
 from diagnose.collect.tracing import NsysRuns
+from diagnose.node.baseline import baseline_from, keep_settings
 from diagnose.plan.step import Step
+from diagnose.probes.model.errors import ProbeFailed, UnreadableInput
 from diagnose.probes.model.evidence import Evidence, Subject
 from diagnose.probes.model.files import write_json
+from diagnose.probes.model.runner import Launch
 from diagnose.probes.tools import cuobjdump, ncu_run
 from diagnose.probes.tools.gpu_check.order import Order
 
@@ -31,7 +34,15 @@ def _list_binaries(recorder: Recorder, _suspected: bool) -> None:
 def _check_the_gpu(recorder: Recorder, known: Evidence, _suspected: bool) -> None:
     uuids = ",".join(str(known.get("gpu.uuid", gpu) or "") for gpu in known.subjects("gpu"))
     order = Order(_SHORT_CHECK_S, precisions=("fp32",), uuids=uuids.strip(",") or None)
-    recorder.run("the short check of the GPU", "node", lambda _: order.launch(), 5 * _SHORT_CHECK_S)
+
+    def launch(folder: Path) -> Launch:
+        try:
+            keep_settings(folder, baseline_from())
+        except UnreadableInput as error:
+            raise ProbeFailed(str(error)) from error
+        return order.launch()
+
+    recorder.run("the short check of the GPU", "node", launch, 5 * _SHORT_CHECK_S)
 
 
 def _reason_against_ncu(known: Evidence) -> str | None:

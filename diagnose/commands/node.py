@@ -18,17 +18,10 @@ from diagnose.engine.rulebook import load_rules
 from diagnose.node.baseline import load_baseline, save_baseline
 from diagnose.node.check import CheckRequest, check_own_gpus, run_check
 from diagnose.node.suites import SuiteRequest, plan_suite, run_plan
-from diagnose.probes.derived.gpu_peers import Rates
 from diagnose.probes.model.errors import DiagnoseError
 from diagnose.probes.model.placement import Placement, placement_in
 from diagnose.probes.model.secrets import mask_secrets
 from diagnose.ranks.folder import RanksFolder
-from diagnose.site import load_site
-
-
-def baseline_from(file: Path | None) -> Rates:
-    file = file or load_site().baseline
-    return load_baseline(file) if file else {}
 
 
 def as_a_launched_rank(case: Path, seconds: float) -> int:

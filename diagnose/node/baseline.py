@@ -9,6 +9,7 @@ from diagnose.probes.derived.gpu_peers import Rates, add_comparisons, typical_ra
 from diagnose.probes.model.errors import DiagnoseError, UnreadableInput
 from diagnose.probes.model.evidence import Evidence
 from diagnose.probes.model.files import read_json, write_json
+from diagnose.site import load_site
 
 FORMAT = 1
 CHECK_FILE = "check.json"
@@ -31,6 +32,11 @@ def load_baseline(file: Path) -> Rates:
     return models
 
 
+def baseline_from(file: Path | None = None) -> Rates:
+    file = file or load_site().baseline
+    return load_baseline(file) if file else {}
+
+
 def save_baseline(file: Path, evidence: Evidence) -> None:
     """What the file has for other models, and for other numbers of GPUs, stays."""
     models = dict(load_baseline(file)) if file.exists() else {}
@@ -40,10 +46,10 @@ def save_baseline(file: Path, evidence: Evidence) -> None:
     write_json(file, {"format": FORMAT, "models": models}, indent=1)
 
 
-def keep_settings(case: Path, baseline: Rates, statistic: str) -> None:
-    write_json(case / CHECK_FILE, {"format": FORMAT, "models": baseline, "statistic": statistic})
+def keep_settings(folder: Path, baseline: Rates, statistic: str = "mean") -> None:
+    write_json(folder / CHECK_FILE, {"format": FORMAT, "models": baseline, "statistic": statistic})
 
 
-def compare_as_kept(case: Path, evidence: Evidence) -> None:
-    file = case / CHECK_FILE
-    add_comparisons(evidence, "ranks/*.json", load_baseline(file), str(read_json(file)["statistic"]))
+def compare_as_kept(folder: Path, evidence: Evidence, source: str) -> None:
+    file = folder / CHECK_FILE
+    add_comparisons(evidence, source, load_baseline(file), str(read_json(file)["statistic"]))

@@ -32,7 +32,7 @@ evidence:
     says: it ran at {gpu.sm_clock_mhz} under load, and the good run at {baseline.gpu.sm_clock_mhz}
   - when: check.is_slow and gpu.clock_share < 0.65
     weight: 2
-    says: a check with a known load is slow too, for {check.slowness}
+    says: "a check with a known load is slow too: {check.slowness}"
   - when: not check.is_slow and gpu.clock_share < 0.65
     weight: -1.5
     says: under a known load it reaches {check.fp32_share} of its FP32 peak, so the program's bursts may be too brief to wake it

@@ -33,7 +33,7 @@ evidence:
       driver's time slices
   - when: check.is_slow and gpu.other_processes > 0
     weight: 2
-    says: a check with a known load is slow too, for {check.slowness}
+    says: "a check with a known load is slow too: {check.slowness}"
   - when: known(check.taken)
     weight: 5
     says: "{gpu.label} could not be checked: {check.taken}"

@@ -19,7 +19,7 @@ evidence:
     says: its clock under load is {gpu.sm_clock_mhz}, out of {gpu.max_sm_clock_mhz}
   - when: check.is_slow and gpu.hardware_slowdown_share > 0
     weight: 2
-    says: a check with a known load is slow too, for {check.slowness}
+    says: "a check with a known load is slow too: {check.slowness}"
 covered: gpu.loaded_samples > 0 and known(gpu.hardware_slowdown_share)
 cost: gpu.clock_cost_s
 explains: [kernel-slowdown, clocks-low, slow-rank]

@@ -27,7 +27,7 @@ evidence:
     says: the limit is {gpu.power_limit_w}, and was {baseline.gpu.power_limit_w} in the good run
   - when: check.is_slow and gpu.power_limit_w < gpu.default_power_limit_w
     weight: 2
-    says: a check with a known load is slow too, for {check.slowness}
+    says: "a check with a known load is slow too: {check.slowness}"
 rules_out: gpu.power_limit_w >= threshold.limit_share * gpu.default_power_limit_w
 covered: gpu.loaded_samples > 0 and known(gpu.power_cap_share)
 cost: gpu.clock_cost_s

@@ -26,7 +26,7 @@ evidence:
     says: its clock is still {gpu.clock_share} of the highest
   - when: check.is_slow and gpu.thermal_share > 0
     weight: 2
-    says: a check with a known load is slow too, for {check.slowness}
+    says: "a check with a known load is slow too: {check.slowness}"
 covered: gpu.loaded_samples > 0 and (known(gpu.thermal_share) or gpu.temperature_c < 75) and not first(run.cut_short, false)
 cost: gpu.clock_cost_s
 explains: [kernel-slowdown, clocks-low, noisy-timing, slow-rank]

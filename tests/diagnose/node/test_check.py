@@ -1,7 +1,6 @@
 """The built-in check: on a synthetic driver under real Slurm, and on synthetic rates."""
 
 import json
-import subprocess
 
 import pytest
 
@@ -10,16 +9,7 @@ from diagnose.probes.derived.gpu_peers import add_comparisons
 from diagnose.probes.model.evidence import Evidence, Subject
 from diagnose.probes.tools.gpu_check.results import peaks_of
 from diagnose.report.check_table import check_lines
-from tests.support import ROOT, alarms, assert_fits_the_schema, require_tool, statuses
-
-
-@pytest.fixture(scope="session")
-def driver(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("driver")
-    source = ROOT / "fixtures/synthetic/driver/stand_in.c"
-    subprocess.run([require_tool("gcc"), "-O3", "-shared", "-fPIC", source, "-o", folder / "libcuda.so.1"], check=True)
-    (folder / "libcublas.so.13").symlink_to("libcuda.so.1")
-    return {"LD_LIBRARY_PATH": str(folder), "DIAGNOSE_TOOL_ROOTS": ""}
+from tests.support import alarms, assert_fits_the_schema, statuses
 
 
 def test_a_healthy_gpu_makes_a_baseline_that_a_slow_one_then_misses(cli, driver):

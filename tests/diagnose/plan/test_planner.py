@@ -14,6 +14,7 @@ from fixtures.catalogue import specimens
 from tests.support import alarms, reasons, require_tool, statuses
 
 NSYS_STAND_IN = """\
+unset LD_LIBRARY_PATH
 if [ "$1" != export ]; then exec {nsys} "$@"; fi
 for word; do case $word in --output=*) target=${{word#--output=}};; esac; done
 case $target in */stacks.sqlite) exec {nsys} "$@";; esac
@@ -26,15 +27,21 @@ echo "$@" > {arguments}
 while [ "$1" != --log-file ]; do shift; done
 echo "==ERROR== ERR_NVGPUCTRPERM - The user does not have permission to access NVIDIA GPU Performance Counters" > "$2"
 """
+# Synthetic: a busy GPU at 58% of its clock.
+SMI_WITH_A_LOW_CLOCK = """\
+case $1 in --query-compute-apps*) exit;; esac
+echo "index, uuid, name, utilization.gpu [%], clocks.current.sm [MHz], clocks.max.sm [MHz]"
+echo "0, GPU-00000000-0000-0000-0000-000000000000, NVIDIA H200, 100 %, 1150 MHz, 1980 MHz"
+"""
 
 
 @pytest.fixture
 def diagnosing(cli, nsys, tmp_path):
-    def run(recording, *arguments):
+    def run(recording, *arguments, **variables):
         (trace := tmp_path / "trace.sqlite").write_bytes(lzma.decompress(trace_of(specimens()[recording]).read_bytes()))
         cli.script(NSYS_STAND_IN.format(nsys=nsys, trace=trace), name="nsys")
         cli.script(NCU_REFUSING.format(arguments=tmp_path / "ncu-arguments"), name="ncu")
-        result = cli.json("--runs", 1, *arguments, env={"PATH": f"{cli.folder}:{os.environ['PATH']}"})
+        result = cli.json("--runs", 1, *arguments, env={"PATH": f"{cli.folder}:{os.environ['PATH']}"} | variables)
         return result | {"steps": json.loads((cli.folder / result["case"] / "case.json").read_text())["steps"]}
 
     return run
@@ -86,3 +93,13 @@ def test_nsys_sampling_names_a_native_function(cli, diagnosing):
     program = cli.compile("busy_function", "-O2", "-lm")
     result = diagnosing("serial_host_phase", "--skip", "checkers,gpu,experiments,ncu", program)
     assert result["findings"][0]["where"]["function"] == "assemble"
+
+
+@pytest.mark.parametrize(("clock_khz", "status"), [(2_000_000, "likely"), (200_000, None)])
+def test_a_short_check_settles_a_suspect_gpu(cli, diagnosing, driver, clock_khz, status):
+    cli.script(SMI_WITH_A_LOW_CLOCK, name="nvidia-smi")
+    # The empty name gives the stand-in's GPU the recording's UUID.
+    variables = driver | {"CLOCK_KHZ": str(clock_khz), "SLURMD_NODENAME": ""}
+    result = diagnosing("healthy_stencil", "--skip", "checkers,experiments,ncu", cli.script("sleep 1.5"), **variables)
+    assert any(step.startswith("Checking the GPU with a known load") for step in result["steps"])
+    assert statuses(result).get("clocks-low") == status
