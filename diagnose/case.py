@@ -7,6 +7,7 @@ import os
 import re
 import shutil
 import time
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 
@@ -48,6 +49,8 @@ class Manifest:
     notes: list[str] = field(default_factory=list)
     interrupted: bool = False
     further_command: str | None = None
+    # How many of the command's words are its launcher's.
+    launcher_words: int = 0
     # Why each step after the first runs was made.
     steps: list[str] = field(default_factory=list)
     # For --resume: where it ran, what ran, and a mark of the folder that the case was first written to.
@@ -105,6 +108,11 @@ def _new_folder_in(parent: Path, program: str) -> Path:
             continue
         break
     return folder
+
+
+def numbered_like(first: Path) -> Iterator[Path]:
+    yield first
+    yield from (first.absolute().with_name(f"{first.absolute().name}-{count}") for count in itertools.count(2))
 
 
 def create_case_folder(output: Path | None, program: str) -> Path:

@@ -28,6 +28,7 @@ from diagnose.probes.model.text import clean_lines
 from diagnose.probes.model.units import byte_size, seconds
 from diagnose.probes.tools import cuda_errors, cuobjdump, job_log, nccl_log, ncu_run, processes, sanitizer, valgrind
 from diagnose.probes.tools.gpu_check.results import add_results
+from diagnose.probes.tools.launchers import takes_any_program
 from diagnose.probes.tools.valgrind_log import parse_xml
 from diagnose.ranks.folder import RanksFolder
 from diagnose.ranks.merge import merged
@@ -145,14 +146,19 @@ def _job_evidence(folder: Path, manifest: Manifest, launches: Sequence[Run]) -> 
         compare_as_kept(folder, evidence, "ranks/*.json")
     described = _manifest_evidence(manifest, None)
     # The launcher's command is the one to repeat, but it may have run on a login node.
-    evidence.add(CASE_FILE, {name: described.get(name) for name in ("program.name", "program.command", "run.options")})
-    evidence.add(CASE_FILE, {name: described.get(name) for name in ("run.started", "run.tools") if is_check})
+    kept = ("run.started", "run.tools") if is_check else ("program.command", "run.options")
+    evidence.add(CASE_FILE, {name: described.get(name) for name in ("program.name", *kept)})
+    if takes_any_program(launcher := manifest.command[: manifest.launcher_words]):
+        evidence.add(CASE_FILE, {"program.launcher": shlex.join(launcher)})
+    evidence.warnings += [f"{file}: damaged, so that rank is left out" for file in ranks.damaged(records)[:5]]
     evidence.notes += described.notes
     for run in launches:
         for stream in ("stderr", "stdout"):
             lines, source = clean_lines(run.output(stream)), run.source(f"{stream}.txt")
             for found in filter(None, (reader.read(lines, source) for reader in (cuda_errors, job_log, nccl_log))):
                 evidence.absorb(found)
+            if stream == "stderr" and evidence.get("run.failed"):
+                evidence.add(source, {"run.last_words": job_log.last_words_before_the_launchers(lines)})
     return evidence
 
 

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import os
 import re
+import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
+from diagnose.case import is_case
 from diagnose.pooling import Piece
 from diagnose.probes.model.errors import UnreadableInput
 from diagnose.probes.model.evidence import Evidence
@@ -15,6 +17,7 @@ from diagnose.probes.model.secrets import mask_secrets
 from diagnose.probes.model.text import clean_lines, decode
 from diagnose.probes.model.units import byte_size
 from diagnose.probes.text_formats import MALFORMED, read_text
+from diagnose.probes.tools.job_log import LAUNCHERS_LINE
 from diagnose.probes.tools.job_records import job_evidence
 from diagnose.probes.tools.slurm import log_files
 
@@ -22,7 +25,8 @@ from diagnose.probes.tools.slurm import log_files
 _HEAD_BYTES, _TAIL_BYTES = 10**6, 4 * 10**6
 # Clocks differ, and a file server may write late.
 _LATE_WRITE_S = 300
-_LAUNCHERS_LINE = re.compile(r"\s*(?:srun:|slurmstepd|\[[\d:.T-]{19,23}\] error:|[-=*]{10})")
+# The last line of `diagnose watch`, whose case says more than a log.
+_WATCHED = re.compile(r"In full: diagnose analyze ([\w./-]+)")
 
 
 def _log_lines(path: Path) -> tuple[list[str], bool]:
@@ -54,9 +58,12 @@ def _log_evidence(path: Path, job: JobRecord, record: Evidence) -> list[Evidence
         record.notes.append(f"Read the first {byte_size(_HEAD_BYTES)} and the last {byte_size(_TAIL_BYTES)} of {path}.")
     if _is_written_after(path, job):
         record.warnings.append(f"{path} changed after the job ended, so it may be a later job's")
-    last_words = next((line for line in reversed(lines) if line.strip() and not _LAUNCHERS_LINE.match(line)), None)
+    last_words = next((line for line in reversed(lines) if line.strip() and not LAUNCHERS_LINE.match(line)), None)
     if last_words and record.get("run.failed"):
         record.add(source, {"run.last_words": mask_secrets(last_words).strip()[:300]})
+    watched = next(filter(None, map(_WATCHED.fullmatch, reversed(lines))), None)
+    if watched and is_case(case := path.parent / watched[1]):
+        record.add(source, {"run.further_command": f"diagnose analyze {shlex.quote(str(case))}"})
     try:
         # A record that the script printed of itself is older than the one that Slurm just gave.
         return [piece for piece in read_text(lines, source) if not (job.state and piece.get("job.id"))]
@@ -69,7 +76,7 @@ def job_pieces(job: JobRecord, logs: Sequence[Path] = ()) -> list[Piece]:
     name = f"job {job.label}"
     record = job_evidence(job, f"Slurm's record of {name}")
     found = []
-    for path in logs or ([] if job.state == "PENDING" else log_files(job)):
+    for path in logs or ([] if job.state == "PENDING" or job.never_started else log_files(job)):
         try:
             found += _log_evidence(path, job, record)
         except UnreadableInput as problem:

@@ -89,6 +89,13 @@ def _read_kineto(path: Path, source: str) -> list[Evidence]:
     return [evidence]
 
 
+def _read_own_trace(path: Path, source: str) -> Evidence:
+    timeline = trace_file.read(path, source)
+    evidence = timeline_evidence(timeline, source)
+    evidence.warnings += [truncated(source)] if timeline.shortfall == trace_file.DAMAGED else []
+    return evidence
+
+
 def _read_unpacked(path: Path, source: str) -> list[Evidence]:
     head = first_bytes(path)
     if not head:
@@ -96,7 +103,7 @@ def _read_unpacked(path: Path, source: str) -> list[Evidence]:
     if head.startswith(SQLITE_MAGIC):
         return [_read_database(path, source)]
     if head.startswith(trace_file.MAGIC):
-        return [timeline_evidence(trace_file.read(path, source), source)]
+        return [_read_own_trace(path, source)]
     if head.startswith(_NSYS_REPORT_MAGIC):
         return [_read_nsys_report(path, source)]
     if head.startswith(ncu.REPORT_MAGIC):

@@ -45,7 +45,10 @@ def _diagnose_job(job: JobRecord, logs: Sequence[Path], rules: Rulebook, sample_
     diagnosis = diagnose_pieces(pieces, rules)
     if job.state == "PENDING":
         diagnosis.summary = "The job has not started, so there is nothing to diagnose yet."
-        diagnosis.next_step = f"squeue --start --jobs {job.label.partition('_')[0]}"
+        step = "scontrol release" if job.reason == "JobHeldUser" else "squeue --start --jobs"
+        diagnosis.next_step = f"{step} {job.label.partition('_')[0]}"
+    elif job.never_started:
+        diagnosis.summary, diagnosis.next_step = "The job was cancelled before it started.", None
     return diagnosis
 
 

@@ -13,12 +13,12 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
-from diagnose.case import create_case_folder, mirror
+from diagnose.case import create_case_folder, is_case, mirror, numbered_like
 from diagnose.collect.options import Options
 from diagnose.collect.program import resolve
 from diagnose.probes.model.errors import DiagnoseError
 from diagnose.probes.model.passthrough import exit_like
-from diagnose.probes.model.placement import Placement, placement_in
+from diagnose.probes.model.placement import Placement, launcher_like, placement_in
 from diagnose.probes.model.runs import Run
 from diagnose.probes.model.secrets import mask_secrets
 from diagnose.probes.tools.job_time import usable_s
@@ -60,10 +60,13 @@ def _rules(folders: Sequence[Path]) -> Rulebook:
 def _conclude_alone(observation: Observation, run: Run, rules: Rulebook) -> None:
     from diagnose.watch.verdict import announce, verdict_on
 
-    draft, case = observation.as_case(run), None
+    draft, case, output = observation.as_case(run), None, observation.options.output
+    if output:
+        # A job script is submitted again with the same --output.
+        output = next(place for place in numbered_like(output) if not is_case(place))
     diagnosis = verdict_on(draft, rules)
     try:
-        mirror(draft, folder := create_case_folder(observation.options.output, mask_secrets(observation.program.name)))
+        mirror(draft, folder := create_case_folder(output, mask_secrets(observation.program.name)))
         case = folder
     except (DiagnoseError, OSError) as error:
         _say(f"the case was not saved: {error}")
@@ -116,7 +119,10 @@ def _watch_as_a_rank(
     if merges:
         with contextlib.suppress(OSError):
             if folder.claim_describing():
-                observation.manifest().save(folder.case)
+                manifest = observation.manifest()
+                launcher = launcher_like(os.environ, placement)
+                manifest.command[:0], manifest.launcher_words = launcher, len(launcher)
+                manifest.save(folder.case)
     run = observation.follow(limit_s and min(limit_s, usable_s(may_ask=False) or limit_s), reporter.beat)
     reporter.note_the_end(run)
     return partial(_conclude_as_a_rank, reporter, run, rule_folders, merges)

@@ -54,6 +54,7 @@ _WATCHED = {
     "um.to_host_bytes": ("migrated to the host", 0.5),
     "um.thrash_count": ("thrashes", 1.0),
 }
+_OF_ONE_RANK = ("program.host", "host.cores")
 _DIFFERENT_IN_EVERY_JOB = {"SLURM_JOB_ID"}
 
 
@@ -113,5 +114,7 @@ def changes(good: Facts, bad: Facts) -> Iterator[Change]:
                 yield Change(name, *(side.get(name, "unset") or "empty" for side in (before, after)))
     for name, (label, share) in _WATCHED.items():
         was, now = good.get(name), bad.get(name)
+        if name in _OF_ONE_RANK and max(side.get("ranks.count", 1) for side in (good, bad)) > 1:
+            continue
         if was is not None and now is not None and was != now and (not share or abs(now - was) > share * min(was, now)):
             yield Change(label, with_unit(name, was), with_unit(name, now))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from diagnose.engine.experiment import Experiment
 from diagnose.engine.expressions import Facts
 from diagnose.engine.result import LIKENESS, Advice, Finding, Gain, Outcome, Statement
@@ -9,6 +11,14 @@ from diagnose.engine.rule import Remedy, Rule, Sign
 from diagnose.engine.scoring import Judgement
 from diagnose.probes.model.catalog.experiments import INTERVENTIONS, prefix_of
 from diagnose.probes.model.evidence import ASKER, RUN, Evidence, Subject
+
+
+def _inside_the_launcher(command: str, facts: Facts) -> str:
+    """A tool before srun would look at srun. Variables are handed on, and diagnose goes inside by itself."""
+    launcher = facts.get("program.launcher")
+    tool, found, program = command.partition(f" {launcher} ") if launcher else (command, "", "")
+    is_a_tool = re.match(r"(?!diagnose\b|srun\b)[\w-]+( [^;&]*)?$", tool)
+    return f"{launcher} {tool} {program}" if found and is_a_tool else command
 
 
 def _cost_s(rule: Rule, facts: Facts) -> float | None:
@@ -42,7 +52,7 @@ def _gain(experiment: Experiment, facts: Facts) -> Gain | None:
 def _advice(remedy: Remedy, rule: Rule, facts: Facts) -> Advice | None:
     experiment = next((each for each in rule.experiments if each.intervention == remedy.tried), None)
     gain = _gain(experiment, facts) if experiment else None
-    run = remedy.run.render(facts) if remedy.run else None
+    run = _inside_the_launcher(remedy.run.render(facts), facts) if remedy.run else None
     if experiment and experiment.expect == "faster":
         if experiment.outcome(facts) == "refutes":
             return None
@@ -85,6 +95,8 @@ def finding_from(rule: Rule, judgement: Judgement, evidence: Evidence, subject: 
         cost_s=measured_s or _cost_s(rule, facts),
         evidence=statements,
         remedies=sorted(advice, key=lambda each: each.measured is None),
-        settle=rule.settle.render(facts) if rule.settle and judgement.outcome == "possible" else None,
+        settle=_inside_the_launcher(rule.settle.render(facts), facts)
+        if rule.settle and judgement.outcome == "possible"
+        else None,
         experiments=outcomes_of(rule, facts),
     )

@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 import contextlib
-import itertools
 import os
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from diagnose.case import FORMAT, RANKS_FOLDER
+from diagnose.case import FORMAT, RANKS_FOLDER, numbered_like
 from diagnose.probes.model.errors import DiagnoseError, UnreadableInput
 from diagnose.probes.model.evidence import Evidence
 from diagnose.probes.model.files import read_json, write_json
 from diagnose.probes.model.placement import MAX_RANKS, Placement
 from diagnose.probes.model.ranks import RankRecord
 
-_STOP_FILE = "stop"
+_STOP_FILE, _MERGING_FILE = "stop", "claimed-merging"
 # Missed beats after which a rank counts as lost.
 _LOST_BEATS = 8
 
@@ -69,8 +68,13 @@ class RanksFolder:
         """One that cannot be read is a rank that did not report."""
         return list(filter(None, map(self.record_of, self.numbers())))
 
+    def damaged(self, records: Sequence[RankRecord]) -> list[Path]:
+        """An empty file is that of a rank that had only just joined."""
+        unread = sorted(set(self.numbers()) - {record.number for record in records})
+        return [file for file in map(self._record_file, unread) if file.stat().st_size]
+
     def evidence_of(self, record: RankRecord) -> Evidence | None:
-        with contextlib.suppress(UnreadableInput):
+        with contextlib.suppress(UnreadableInput, AttributeError, LookupError, TypeError, ValueError):
             data = read_json(file := self.evidence_file(record.number))
             return Evidence.from_json(data, f"{RANKS_FOLDER}/{file.name}")
         return None
@@ -82,7 +86,13 @@ class RanksFolder:
         return (self.path / _STOP_FILE).exists()
 
     def claim_merging(self) -> bool:
-        return self._create(self.path / "claimed-merging")
+        return self._create(self.path / _MERGING_FILE)
+
+    def leave_merging_to(self, number: int) -> bool:
+        """False if that rank has ended meanwhile, and may have found the claim still taken."""
+        (self.path / _MERGING_FILE).unlink()
+        record = self.record_of(number)
+        return record is not None and record.ending is None
 
     def claim_describing(self) -> bool:
         return self._create(self.path / "claimed-describing")
@@ -90,8 +100,11 @@ class RanksFolder:
     def claim_announcing(self) -> bool:
         return self._create(self.path / "claimed-announcing")
 
-    def wait_for_all(self, size: int, give_up: Callable[[], bool]) -> bool:
-        """True if all have reported in full. It waits for as long as a missing rank shows signs of life."""
+    def all_have_reported(self, size: int) -> bool:
+        return all(record and record.reduced for record in map(self.record_of, range(size)))
+
+    def running_while_waiting(self, size: int, give_up: Callable[[], bool]) -> Iterator[int]:
+        """Waits until each rank has reported or is lost. Meanwhile it yields those whose program is seen to run on."""
         pending: dict[int, tuple[float | None, float]] = dict.fromkeys(range(size), (None, time.monotonic()))
         patience_s = _LOST_BEATS * beat_s(size)
         while True:
@@ -102,11 +115,17 @@ class RanksFolder:
                 elif record and record.seen_s != seen_s:
                     # By our own clock, since the nodes' may differ. Reducing a long trace takes a while.
                     pending[number] = record.seen_s, time.monotonic() + (60 if record.ending else 0)
+                    if seen_s is not None and record.ending is None:
+                        yield number
                 elif time.monotonic() - since < patience_s:
                     break
             if give_up() or all(time.monotonic() - since > patience_s for _, since in pending.values()):
-                return not pending
+                return
             time.sleep(beat_s(size) / 10)
+
+    def wait_for_all(self, size: int, give_up: Callable[[], bool]) -> None:
+        for _ in self.running_while_waiting(size, give_up):
+            pass
 
 
 def joined_folder(output: Path | None, name: str, placement: Placement) -> RanksFolder:
@@ -118,7 +137,6 @@ def joined_folder(output: Path | None, name: str, placement: Placement) -> Ranks
     try:
         is_free = output and (not output.exists() or not any(output.iterdir()) or (output / RANKS_FOLDER).exists())
         first = output.absolute() if output and is_free else (output or Path()) / stem
-        places = (first.with_name(f"{first.name}{f'-{count}' * (count > 1)}") for count in itertools.count(1))
-        return next(folder for folder in map(RanksFolder, places) if folder.join(placement.rank))
+        return next(folder for folder in map(RanksFolder, numbered_like(first)) if folder.join(placement.rank))
     except OSError as error:
         raise DiagnoseError(f"{error.filename}: cannot make the case folder: {error.strerror}") from error

@@ -23,7 +23,7 @@ from diagnose.probes.model.names import program_name
 from diagnose.probes.model.replay import InputReplay
 from diagnose.probes.model.runner import Launch, Runner, call, last_line
 from diagnose.probes.model.secrets import mask_secrets
-from diagnose.probes.tools.launchers import launched_program, with_prefix
+from diagnose.probes.tools.launchers import launched_program, launcher_words, with_prefix
 from diagnose.ranks.folder import RanksFolder
 
 # With -m, a file of the user's named diagnose.py would be run in our place.
@@ -103,7 +103,7 @@ def collect_ranks(program: Program, options: Options, interrupted: threading.Eve
     if options.prepare and (answer := call(["sh", "-c", options.prepare], limit_s(options), locale=None)).status:
         raise DiagnoseError(f"--prepare exited with status {answer.status}: {mask_secrets(answer.last_line)}")
     manifest = manifest_for(replace(program, name=program_name(inner) or program.name), options, Toolbox())
-    manifest.gaps = {}
+    manifest.gaps, manifest.launcher_words = {}, len(launcher_words(program.command))
     case = create_case_folder(options.output, manifest.name)
     manifest.save(case)
     within = f", for at most {limit_s(options):g} s" if math.isfinite(limit_s(options)) else ""

@@ -73,12 +73,30 @@ def _add_table(evidence: Evidence, records: Sequence[RankRecord], compared: Sequ
         evidence.add(SOURCE, facts, Subject("rank", str(record.number)))
 
 
+def _failed(records: Sequence[RankRecord], size: int) -> list[RankRecord]:
+    """The first comes first. Leaving MPI unannounced is a failure only where another rank did not get to its end."""
+    all_ended = len(records) == size and all(each.ending and not each.cut_short for each in records)
+    failed = [record for record in records if record.failed or (record.left_mpi and not all_ended)]
+    return sorted(failed, key=lambda record: record.ended_s)
+
+
+def _stuck_facts(records: Sequence[RankRecord], size: int) -> dict[str, Any]:
+    stopped = [record for record in records if record.cut_short]
+    if len(records) < size or not stopped or any(record.stuck_s is None for record in stopped):
+        return {}
+    idle = [record.number for record in stopped if not record.in_mpi]
+    return {
+        "ranks.stuck_s": min(record.stuck_s or 0 for record in stopped),
+        "ranks.idle_list": number_list(idle) if len(idle) < len(stopped) and idle else None,
+    }
+
+
 def _failure_facts(failed: Sequence[RankRecord]) -> dict[str, Any]:
     first, *later = failed
     rest = f"; {number_list([record.number for record in later])} failed after it" if later else ""
     return {
         "run.failed": True,
-        "run.failure": f"{first.ending}, in {first.label}{rest}",
+        "run.failure": f"{first.ending}{' without MPI_Finalize' * first.left_mpi}, in {first.label}{rest}",
         "ranks.failed_rank": first.number,
         "ranks.failed_node": first.node,
     }
@@ -90,6 +108,8 @@ def _own_evidence(shown: Evidence, shares_its_gpu: bool) -> Evidence:
         del shown.values[subject]
     for name in [name for name in shown.values[RUN] if name.startswith("slices.") and shares_its_gpu]:
         del shown.values[RUN][name]
+    # One rank at rest is no hang.
+    shown.values[RUN].pop("host.idle_tail_s", None)
     return shown
 
 
@@ -107,18 +127,21 @@ def merged(
 ) -> Evidence:
     """Ranks that are not `in_step` have nothing to do with each other, so their times are not compared."""
     evidence, size = Evidence(), max(record.size for record in records)
-    failed = sorted((record for record in records if record.failed), key=lambda record: record.ended_s)
-    compared = [record for record in records if in_step and record.ending and not record.failed]
+    failed = _failed(records, size)
+    left_out = {record.number for record in failed}
+    compared = [record for record in records if in_step and record.ending and record.number not in left_out]
     facts = {"ranks.count": size, "ranks.nodes": len({record.node for record in records})}
     evidence.add(SOURCE, facts | {"ranks.lost": _lost_in_words(records, size)})
     evidence.add(SOURCE, balance_facts(compared) | gpu_sharing_facts(records) | core_sharing_facts(records))
     if failed:
         evidence.add(SOURCE, _failure_facts(failed))
+    else:
+        evidence.add(SOURCE, _stuck_facts(records, size))
+        _note_the_waiting(evidence, compared)
     evidence.add(
         SOURCE, {"run.cut_short": True if not failed and any(record.cut_short for record in records) else None}
     )
     _add_table(evidence, records, compared)
-    _note_the_waiting(evidence, compared)
 
     # The slowest rank sets the job's pace, and what the others' traces show is mostly their waiting.
     slowest = [record for record in compared if record.number == evidence.get("ranks.slowest")]

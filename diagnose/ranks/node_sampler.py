@@ -69,7 +69,8 @@ class _Rank:
 
     def _counted_s(self) -> float | None:
         """Under `diagnose watch`."""
-        return mpi_waits.waiting_s(self._counted_in) if self._counted_in else None
+        waits = mpi_waits.read(self._counted_in) if self._counted_in else None
+        return waits.total_s if waits else None
 
     def _mpi_s(self, cpu_s: float, queued_s: float) -> float | None:
         if self._waited_s is not None and (counted_s := self._counted_s()) is not None:

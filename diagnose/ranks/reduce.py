@@ -53,5 +53,8 @@ def fill_in(record: RankRecord, evidence: Evidence) -> None:
     record.gpu_busy_s, record.nccl_s = evidence.get("trace.gpu_busy_s"), evidence.get("trace.collective_s")
     record.gpu_facts = {gpu.name: evidence.values[gpu] for gpu in gpus}
     record.job_facts = {name: value for name, value in evidence.values[RUN].items() if name.startswith(_JOB_WIDE)}
+    if not record.in_mpi:
+        idle_s = 0.0 if evidence.get("machine.gpu_tail_busy") else evidence.get("host.idle_tail_s")
+        record.stuck_s = idle_s if idle_s is None or record.stuck_s is None else min(idle_s, record.stuck_s)
     _top_kernel(record, evidence)
     record.reduced = True

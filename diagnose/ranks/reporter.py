@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import contextlib
+import math
 import os
 import socket
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from diagnose.probes.model.errors import ProbeFailed
@@ -47,7 +49,14 @@ class Reporter:
 
     def _update(self, wall_s: float) -> None:
         record, scratch, tree = self.record, self.observation.scratch, self.observation.tree
-        record.wall_s, record.mpi_s = wall_s, mpi_waits.waiting_s(scratch) if scratch else None
+        record.wall_s = wall_s
+        if waits := mpi_waits.read(scratch) if scratch else None:
+            record.mpi_s, record.in_mpi, record.stuck_s = (
+                waits.total_s,
+                waits.is_waiting,
+                min(wall_s, waits.unchanged_s),
+            )
+            record.left_mpi = bool(record.ending) and not (record.failed or record.cut_short or waits.finalized)
         record.cores = tree.cores
         record.running_processes, record.running_threads = map(tree.typical, ("running_processes", "running_threads"))
         with contextlib.suppress(OSError):
@@ -77,8 +86,8 @@ class Reporter:
         fill_in(self.record, evidence)
         self.folder.save(self.record, evidence)
 
-    def wait_for_the_others(self, at_most_s: float = float("inf")) -> bool:
-        deadline = time.monotonic() + at_most_s
+    def _giving_up(self, after_s: float) -> Callable[[], bool]:
+        deadline = time.monotonic() + after_s
 
         def give_up() -> bool:
             nonlocal deadline
@@ -86,13 +95,20 @@ class Reporter:
                 deadline = min(deadline, time.monotonic() + _PATIENCE_WHEN_ENDING_S)
             return time.monotonic() >= deadline
 
-        return self.folder.wait_for_all(self.record.size, give_up)
+        return give_up
+
+    def wait_for_the_others(self, at_most_s: float) -> None:
+        self.folder.wait_for_all(self.record.size, self._giving_up(at_most_s))
 
     def is_to_merge(self) -> bool:
-        """The first rank to finish waits for the rest. One that failed must not: its launcher has to hear of it."""
-        if self.record.failed and not self.wait_for_the_others(0):
+        """No rank stays while another's program runs: its launcher may have to hear that it has ended."""
+        if (self.record.failed or self.record.left_mpi) and not self.folder.all_have_reported(self.record.size):
             return False
-        if not self.folder.claim_merging():
-            return False
-        self.wait_for_the_others()
-        return True
+        while self.folder.claim_merging():
+            running = self.folder.running_while_waiting(self.record.size, self._giving_up(math.inf))
+            heir = next((number for number in running if not self.observation.passthrough.told_to_end), None)
+            if heir is None:
+                return True
+            if self.folder.leave_merging_to(heir):
+                break
+        return False

@@ -60,10 +60,11 @@ def _job_facts(samples: list[dict[str, Any]], records: list[RankRecord]) -> dict
     no_progress = (
         bool(records) and "busy" not in states and "unknown" not in states and all(each["quiet"] for each in samples)
     )
-    waiting = (record.mpi_s is not None and record.mpi_s >= _ALL_WAITING_SHARE * record.wall_s for record in records)
+    outside = [record for record in records if (record.mpi_s or 0) < _ALL_WAITING_SHARE * record.wall_s]
+    asleep = ((record.cpu_s or 0) <= (1 - _ALL_WAITING_SHARE) * record.wall_s for record in outside)
     facts = {
         "job.still": no_progress and all(sample["asleep"] for sample in samples),
-        "job.all_waiting": no_progress and all(waiting),
+        "job.all_waiting": no_progress and len(outside) < len(records) and all(asleep),
     }
     counts = {"sampled": len(states), "unused": states.count("unused"), "idle": states.count("idle")}
     return facts | {f"job.{name}_gpus": count for name, count in counts.items() if states and "unknown" not in states}

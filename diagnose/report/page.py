@@ -5,6 +5,7 @@ from __future__ import annotations
 import shutil
 import sys
 import textwrap
+from contextlib import AbstractContextManager
 
 from rich.console import Console
 from rich.text import Text
@@ -39,3 +40,6 @@ class Page:
         lines = textwrap.wrap(printable(text), room, break_on_hyphens=False, break_long_words=False) or [""]
         for number, line in enumerate(lines):
             self.line((lead if number == 0 else " " * len(lead), lead_style), (line, style))
+
+    def in_one_piece(self) -> AbstractContextManager[object]:
+        return self._console

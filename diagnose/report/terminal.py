@@ -222,12 +222,14 @@ def show(diagnosis: Diagnosis, case: str | None = None) -> None:
 def show_in_short(diagnosis: Diagnosis, case: str | None) -> None:
     """Without what was ruled out or not checked."""
     page = Page()
-    page.paragraph("diagnose: ", title_of(diagnosis), "bold", "bold")
-    if diagnosis.findings:
-        _tables(page, diagnosis)
-        show_time_bar(page, diagnosis.facts)
-        page.line()
-    show_findings(page, diagnosis)
-    show_warnings(page, diagnosis.warnings)
-    if case:
-        page.line("In full: ", (f"diagnose analyze {shlex.quote(case)}", "cyan"))
+    # A job's processes share the log, and the job may be ending.
+    with page.in_one_piece():
+        page.paragraph("diagnose: ", title_of(diagnosis), "bold", "bold")
+        if diagnosis.findings:
+            _tables(page, diagnosis)
+            show_time_bar(page, diagnosis.facts)
+            page.line()
+        show_findings(page, diagnosis)
+        show_warnings(page, diagnosis.warnings)
+        if case:
+            page.line("In full: ", (f"diagnose analyze {shlex.quote(case)}", "cyan"))

@@ -109,6 +109,8 @@ class Redactor:
         # A cluster numbers its nodes alike, so one name gives away the others' form.
         numbered = filter(None, map(_NUMBERED.fullmatch, self._names["host"]))
         siblings = {rf"{re.escape(each[1])}(?:\d{{{len(each[2])}}}|\[[\d,-]+\])" for each in numbered}
+        stems = {name.rstrip("0123456789") for name in self._names["host"] if name[-1].isdigit()} - {""}
+        siblings |= {rf"{re.escape(stem)}\[\d+[,-][\d,-]+\]" for stem in stems}
         edges = ("(?<![A-Za-z0-9])", "(?![A-Za-z0-9])")
         return {
             "user": _any_of(map(re.escape, self._names["user"]), *edges),

@@ -59,6 +59,7 @@ def balance_facts(records: Sequence[RankRecord]) -> dict[str, Any]:
         "ranks.slow_count": len(slow),
         "ranks.slow_list": number_list([record.number for record in slow]),
         "ranks.slow_nodes": ",".join(_slow_nodes(slow, records)) or None,
+        "ranks.usual_beside": sum(record.node == slowest.node for record in others),
         "ranks.slow_work_s": most_s,
         "ranks.typical_work_s": typical_s,
         "ranks.extra_s": most_s - typical_s,

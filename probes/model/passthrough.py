@@ -21,13 +21,26 @@ from diagnose.probes.model.runs import Run
 from diagnose.probes.model.stopwatch import TERMINATE_GRACE_S, inherited_environment
 
 _ENDING = {signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM, signal.SIGXCPU}
-_PASSED_ON = _ENDING | {signal.SIGUSR1, signal.SIGUSR2, signal.SIGALRM, signal.SIGURG, signal.SIGWINCH}
+_REAL_TIME = range(signal.SIGRTMIN, signal.SIGRTMAX + 1)
+_PASSED_ON = {*_ENDING, *_REAL_TIME, signal.SIGUSR1, signal.SIGUSR2, signal.SIGALRM, signal.SIGURG, signal.SIGWINCH}
 _PR_SET_PDEATHSIG, _PR_SET_NAME = 1, 15
 _WITNESS_S = 0.1
 # Past this many samples every other one is dropped, so that a week's job keeps an even, short record.
 _MOST_SAMPLES = 400
 _LONGEST_SLEEP_S = 1.0
-_prctl = ctypes.CDLL(None).prctl
+_libc = ctypes.CDLL(None)
+_prctl = _libc.prctl
+_SIGNAL_SET_BYTES = 128
+
+
+def _next_signal(timeout_s: float) -> int | None:
+    """Python's own sigtimedwait makes up a signal if the process was stopped until after the timeout."""
+    awaited = ctypes.create_string_buffer(_SIGNAL_SET_BYTES)
+    for number in (*_PASSED_ON, signal.SIGCHLD):
+        _libc.sigaddset(awaited, int(number))
+    timeout = (ctypes.c_long * 2)(*divmod(round(1e9 * max(0.0, timeout_s)), 10**9))
+    arrived: int = _libc.sigtimedwait(awaited, None, timeout)
+    return arrived if arrived in _PASSED_ON else None
 
 
 class _Witness:
@@ -118,11 +131,10 @@ class Passthrough:
         return self._told_to_end or bool(signal.sigpending() & _ENDING)
 
     def _pass_on_a_signal(self, timeout_s: float) -> None:
-        arrived = signal.sigtimedwait({*_PASSED_ON, signal.SIGCHLD}, max(0.0, timeout_s))
-        if arrived and arrived.si_signo != signal.SIGCHLD:
-            self._told_to_end |= arrived.si_signo in _ENDING
-            if not self._witness.saw(arrived.si_signo):
-                self._program.send_signal(arrived.si_signo)
+        if number := _next_signal(timeout_s):
+            self._told_to_end |= number in _ENDING
+            if not self._witness.saw(number):
+                self._program.send_signal(number)
 
     def _stop(self) -> None:
         with contextlib.suppress(psutil.Error):

@@ -54,3 +54,13 @@ def node_name(environment: Mapping[str, str], host: str) -> str:
     """Slurm's name is the one that --exclude takes. MPICH's mpirun copies it to other nodes, where it is wrong."""
     named = None if "MPI_LOCALRANKID" in environment else environment.get("SLURMD_NODENAME")
     return named or host.partition(".")[0]
+
+
+def launcher_like(environment: Mapping[str, str], placement: Placement) -> list[str]:
+    """A command that starts as many ranks. The launcher's other options cannot be seen from a rank."""
+    if "TORCHELASTIC_RUN_ID" in environment:
+        nodes = [f"--nnodes={placement.size // placement.local_size}"] * (placement.size > placement.local_size)
+        return ["torchrun", *nodes, f"--nproc-per-node={placement.local_size}", "--no-python"]
+    if "OMPI_COMM_WORLD_RANK" in environment or "MPI_LOCALRANKID" in environment or "SLURM_PROCID" not in environment:
+        return ["mpirun", "-n", str(placement.size)]
+    return ["srun", f"-N{_number(environment, 'SLURM_STEP_NUM_NODES') or 1}", f"-n{placement.size}"]

@@ -23,6 +23,11 @@ class RankRecord:
     # Inside MPI, and in NCCL's kernels while no other ran.
     mpi_s: float | None = None
     nccl_s: float | None = None
+    # It ended well by its status, but without MPI_Finalize.
+    left_mpi: bool = False
+    # When it was stopped: whether it was inside MPI, and for how long it had made no progress, there or elsewhere.
+    in_mpi: bool = False
+    stuck_s: float | None = None
     cores: list[int] = field(default_factory=list)
     running_processes: float | None = None
     running_threads: float | None = None

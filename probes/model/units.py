@@ -46,7 +46,7 @@ def _stretches(numbers: Sequence[int]) -> list[list[int]]:
 
 def core_list(cores: Sequence[int]) -> str:
     """As taskset takes it, such as 0-15,32-47."""
-    return ",".join(f"{run[0]}-{run[-1]}" for run in _stretches(cores))
+    return ",".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in _stretches(cores))
 
 
 def number_list(numbers: Sequence[int], most_parts: int = 8) -> str:

@@ -6,8 +6,10 @@ slurmstepd: error: *** JOB 7 ON gpu01 CANCELLED AT 2024-05-01T10:00:00 DUE TO TI
 from __future__ import annotations
 
 import re
+from itertools import product, takewhile
 
 from diagnose.probes.model.evidence import Evidence
+from diagnose.probes.model.runner import last_line
 
 _SLURM = {
     "job.out_of_memory": re.compile(
@@ -16,6 +18,29 @@ _SLURM = {
     ),
     "job.time_limit": re.compile(r"CANCELLED AT \S+ DUE TO TIME LIMIT"),
 }
+LAUNCHERS_LINE = re.compile(r"\s*(?:srun:|slurmstepd|\[[\d:.T-]{19,23}\] error:|[-=*]{10})")
+# Open MPI's backtrace, and torchrun's log.
+_RUNTIMES_LINE = re.compile(r"\[[\w.-]+:\d+\] |[WE]\d{4} \d\d:")
+# When one task fails, Slurm kills or terminates the rest.
+_TASK_FAILED = re.compile(r"srun: error: \S+ (tasks? [\d,-]+: (?!Terminated|Killed|Out Of Memory)\w.{0,60})")
+_TASK_KILLED = re.compile(r"srun: error: \S+ (tasks? [\d,-]+: Killed)")
+_ENDED_BY_SLURM = re.compile(r"\*\*\* JOB \S+ ON \S+ CANCELLED AT")
+
+
+def last_words_before_the_launchers(lines: list[str]) -> str | None:
+    """A launcher ends with paragraphs of its own about the failure."""
+    own = takewhile(lambda line: not LAUNCHERS_LINE.match(line) and not _RUNTIMES_LINE.match(line), lines)
+    return last_line(said) if (said := "\n".join(own).strip()) else None
+
+
+def _add_step_failure(evidence: Evidence, lines: list[str], source: str) -> None:
+    errors = [(number, line) for number, line in enumerate(lines, 1) if "rror" in line]
+    if evidence.sources or any(_ENDED_BY_SLURM.search(line) for _, line in errors):
+        return
+    for sign, (number, line) in product((_TASK_FAILED, _TASK_KILLED), errors):
+        if found := sign.search(line):
+            evidence.add(f"{source}:{number}", {"job.step_failure": found[1].strip()})
+            return
 
 
 def read(lines: list[str], source: str) -> Evidence | None:
@@ -23,4 +48,5 @@ def read(lines: list[str], source: str) -> Evidence | None:
     for number, line in enumerate(lines, 1):
         if "rror" in line or "LIMIT" in line or "oom" in line:
             evidence.add(f"{source}:{number}", {name: True for name, sign in _SLURM.items() if sign.search(line)})
+    _add_step_failure(evidence, lines, source)
     return evidence if evidence.sources else None

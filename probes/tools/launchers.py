@@ -130,3 +130,16 @@ def launched_program(words: Sequence[str]) -> list[str]:
     marked = with_prefix(words, [marker])
     program = marked[marked.index(marker) + 1 :]
     return program[: program.index(":")] if ":" in program else program
+
+
+def launcher_words(words: Sequence[str]) -> list[str]:
+    """The launchers and their options, up to the first program."""
+    if (launcher := _launcher_of(words)) is None:
+        return []
+    position = _program_at(words, *launcher)
+    return [*words[:position], *launcher_words(words[position:])]
+
+
+def takes_any_program(words: Sequence[str]) -> bool:
+    """torchrun wants a Python script."""
+    return bool(words) and not any(Path(word).name in ("torchrun", _TORCH_MODULE[1]) for word in words)

@@ -78,6 +78,15 @@ def _thread_states(pid: int) -> Counter[str]:
     return states
 
 
+def _cores_of(process: psutil.Process) -> set[int]:
+    """Of all its threads, since OpenMP may pin each."""
+    cores: set[int] = set()
+    for thread in process.threads():
+        with contextlib.suppress(OSError):
+            cores |= os.sched_getaffinity(thread.id)
+    return cores
+
+
 def _typical(samples: list[dict[str, float]], key: str) -> float | None:
     # One or two samples of a short run say nothing about its threads.
     return statistics.fmean(sample[key] for sample in samples) if len(samples) >= 5 else None
@@ -93,13 +102,14 @@ class ProcessWatcher:
         self._samples: list[dict[str, float]] = []
         self._cpu_s: dict[int, float] = {}
         self._io_bytes: dict[int, tuple[int, int]] = {}
-        self._cores: set[int] = set()
+        self._cores_seen: Counter[frozenset[int]] = Counter()
         self._libraries: set[str] = set()
         self._environment: dict[str, str] = {}
 
     def sample(self, elapsed_s: float, processes: list[psutil.Process]) -> None:
         states: Counter[str] = Counter()
         memory_bytes = running_processes = 0
+        cores: set[int] = set()
         for process in processes:
             with contextlib.suppress(psutil.Error, OSError):
                 own_states = _thread_states(process.pid)
@@ -109,9 +119,11 @@ class ProcessWatcher:
                 memory_bytes += process.memory_info().rss
                 self.files_open_for_writing.update(f.path for f in process.open_files() if f.mode != "r")
                 if len(self._samples) % _SLOW_LOOK_EVERY == 1:
+                    cores |= _cores_of(process)
                     self._look_closely(process)
                 io = process.io_counters()
                 self._io_bytes[process.pid] = (io.read_chars, io.write_chars)
+        self._cores_seen.update([frozenset(cores)] if cores else [])
         self._samples.append(
             {
                 "time_s": round(elapsed_s, 3),
@@ -128,10 +140,6 @@ class ProcessWatcher:
         )
 
     def _look_closely(self, process: psutil.Process) -> None:
-        # A thread may be pinned by OpenMP, so the process's cores are those of all its threads.
-        for thread in process.threads():
-            with contextlib.suppress(OSError):
-                self._cores.update(os.sched_getaffinity(thread.id))
         maps = Path(f"/proc/{process.pid}/maps").read_text(errors="replace")
         paths = "\n".join({line[line.find("/") :] for line in maps.splitlines() if "/" in line and " r-x" in line})
         loaded = {name for name, sign in _LIBRARIES.items() if re.search(sign, paths, re.MULTILINE)}
@@ -143,7 +151,8 @@ class ProcessWatcher:
 
     @property
     def cores(self) -> list[int]:
-        return sorted(self._cores)
+        """The usual ones: MPI visits other cores as it starts."""
+        return sorted(max(reversed(self._cores_seen), key=self._cores_seen.__getitem__, default=()))
 
     def typical(self, key: str) -> float | None:
         return _typical(self._samples, key)
@@ -156,8 +165,8 @@ class ProcessWatcher:
 
     def save(self, folder: Path) -> None:
         record = {
-            "allowed_cores": min(len(self._cores or os.sched_getaffinity(0)), _cgroup_cores()),
-            "cores": sorted(self._cores),
+            "allowed_cores": min(len(self.cores or os.sched_getaffinity(0)), _cgroup_cores()),
+            "cores": self.cores,
             "libraries": sorted(self._libraries),
             "environment": self._environment,
             "samples": self._samples,

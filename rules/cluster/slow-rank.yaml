@@ -4,6 +4,8 @@ about: >
   A collective ends when its last rank arrives. The ranks that wait look slow in communication; the one to blame
   spends the least time there.
 who: user
+# A rank that hangs is not slow.
+requires: not (first(ranks.stuck_s, 0) >= max(3.5, 0.5 * first(ranks.extra_s, 0)) or first(job.all_waiting, false))
 prior: -3
 thresholds: {extra_share: 0.25, least_s: 0.6}
 evidence:
@@ -47,18 +49,23 @@ evidence:
   - when: ranks.extra_share >= 0.1 and ranks.slow_kernel_ratio >= 1.15
     weight: 0.5
     says: its GPU takes {ranks.slow_kernel_ratio} as long as the others' for the same kernel on the same grid
+  - when: ranks.count == 2 and ranks.slowest == 1 and ranks.typical_work_s < 0.05 * ranks.slow_work_s
+    weight: -2.5
+    says: rank 0 does next to nothing, as a manager with one worker would
   - when: node.slow_gpus > 0
     weight: 4.8
     says: "{node.slowest}"
   - when: node.drop_share >= 0.3
     weight: 2.3
     says: "for a moment, {node.drop}"
-covered: ranks.work_basis != 'cpu' and (ranks.extra_share < 0.1 or ranks.extra_s < threshold.least_s) or node.slow_gpus == 0
+covered: >
+  not known(ranks.lost)
+  and (ranks.work_basis != 'cpu' and (ranks.extra_share < 0.1 or ranks.extra_s < threshold.least_s) or node.slow_gpus == 0)
 cost: ranks.extra_s
 where: {rank: ranks.slowest, node: ranks.slowest_node}
 explains: [host-bound, sync-heavy, kernel-slowdown]
 look_alikes: [slow-network, a manager rank that only hands out work]
-settle: nvidia-smi --query-gpu=index,name,clocks.sm,power.draw --format=csv -l 1
+settle: diagnose node
 claims:
   said.uneven: 0.9
   said.uneven and (said.several_gpus or said.ranks or said.several_nodes): 0.7
@@ -78,7 +85,7 @@ remedies:
     when: node.slow_gpus > 0
     do: Send the helpdesk this report.
   - effort: seconds
-    when: known(ranks.slowest_node) and ranks.nodes > 1
+    when: ranks.nodes > 1 and (ranks.usual_beside == 0 or ranks.slow_kernel_ratio >= 1.15)
     do: "Run it again without that node. If the same rank is slow again, it is the work and not the machine:"
     run: "#SBATCH --exclude={ranks.slowest_node}"
   - effort: minutes
@@ -91,7 +98,7 @@ remedies:
     run: diagnose node
   - effort: hours
     unless: known(node.slow_gpus)
-    do: If it follows the rank, balance the work, and take logging and checkpoints off that rank's path.
+    do: Unless the machine is to blame, balance the work, and take logging and checkpoints off that rank's path.
 tests:
   - {facts: {node.slow_gpus: 1}, expect: likely}
   - {facts: {ranks.work_basis: waits, ranks.extra_share: 0.5, ranks.extra_s: 20}, expect: likely}

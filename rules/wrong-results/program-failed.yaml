@@ -21,6 +21,10 @@ evidence:
   - when: known(ranks.lost) and not first(run.cut_short, false) and not known(job.sampled_s)
     weight: 4.2
     says: "{ranks.lost}"
+  # A script that goes on after a failed step ends well.
+  - when: known(job.step_failure) and not (first(run.failed, false) or first(run.cut_short, false) or known(ranks.lost))
+    weight: 4.3
+    says: 'a step failed; srun says "{job.step_failure}"'
 covered: not run.failed
 where: {rank: ranks.failed_rank, node: ranks.failed_node}
 look_alikes: ["a failure that only a checker causes", "a run that diagnose itself stopped"]
@@ -35,6 +39,7 @@ remedies:
     when: "'SIGKILL' in run.failure"
     do: Ask for more host memory (Slurm's --mem)[[; it had reached {host.memory_bytes}]].
 tests:
+  - {facts: {run.failed: false, job.step_failure: "task 1: Segmentation fault"}, expect: likely}
   - {facts: {run.failed: true, run.failure: exited with status 1}, expect: confirmed}
   - {facts: {run.failed: false}, expect: ruled_out}
   - {facts: {run.cut_short: true}, expect: not_checked}

@@ -21,6 +21,16 @@ evidence:
     weight: 3.5
     says: the GPU is busy, yet no kernel finished in the trace's last {trace.unfinished_tail_s}
   - group: stuck
+    when: ranks.stuck_s >= min(20, max(10, 0.5 * run.wall_s))
+    weight: 4.6
+    says: &ranks >
+      for the last {ranks.stuck_s}, every rank sat in one MPI call or used no CPU[[; the others wait for rank
+      {ranks.idle_list}, which is outside MPI]]
+  - group: stuck
+    when: ranks.stuck_s >= max(3.5, 0.5 * run.wall_s)
+    weight: 3
+    says: *ranks
+  - group: stuck
     when: (job.still or job.all_waiting) and job.silent_s >= 600
     weight: 4.6
     says: its log has not grown for {job.silent_s}, and in {job.sampled_s} of sampling no rank did any work
@@ -43,10 +53,16 @@ remedies:
     do: "While it hangs, see where each thread waits:"
     run: py-spy dump --pid PID
   - effort: minutes
-    unless: program.is_python
+    when: ranks.count > 1 or known(job.sampled_s)
+    do: "While it hangs, see on a rank's node where each thread waits:"
+    run: gdb -batch -ex 'thread apply all bt' -p PID
+  - effort: minutes
+    unless: program.is_python or ranks.count > 1 or known(job.sampled_s)
     do: "Run it in the debugger, press Ctrl-C when it hangs, and type `thread apply all bt`:"
     run: cuda-gdb --args {program.command|./your-program}
 tests:
+  - {facts: {run.cut_short: true, ranks.stuck_s: 14, run.wall_s: 15}, expect: likely}
+  - {facts: {run.cut_short: true, ranks.stuck_s: 0.1, run.wall_s: 15}, expect: not_checked}
   - {facts: {job.sampled_s: 10, job.still: true, job.silent_s: 4000}, expect: likely}
   - {facts: {job.sampled_s: 10, job.still: true, job.silent_s: 40}, expect: possible}
   - {facts: {run.cut_short: true, host.idle_tail_s: 100, run.silent_s: 100}, expect: likely}

@@ -115,3 +115,10 @@ def test_both_ends_of_a_huge_log_are_read(cli):
         log.write(f"\n{OOM_LINE}")
     result = cli.json("job", 4720, "--log", "huge.out", env={"PATH": str(cli.folder)})
     assert statuses(result) == {"job-out-of-memory": "confirmed", "nccl-socket-fallback": "likely"}
+
+
+def test_a_step_that_crashed_counts_although_the_script_went_on(slurm, cli):
+    job = slurm.submit("srun sh -c 'kill -SEGV $$'; echo finished", cwd=cli.folder)
+    slurm.wait_for(job, "COMPLETED")
+    [finding] = cli.json("job", job, env=slurm.environment)["findings"]
+    assert (finding["id"], "Segmentation fault" in finding["evidence"][0]["says"]) == ("program-failed", True)

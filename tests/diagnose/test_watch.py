@@ -1,12 +1,18 @@
 import json
+import lzma
 import os
 import signal
 import subprocess
 import sys
+import time
 
+import numpy as np
 import pytest
 
-from tests.support import assert_fits_the_schema, statuses
+from diagnose.analysis import analyze
+from diagnose.probes.tools.tracer import trace_file
+from fixtures.catalogue import TRACED
+from tests.support import alarms, assert_fits_the_schema, statuses
 
 COUNTS_SIGNALS = """
 import signal, sys, time
@@ -93,3 +99,37 @@ def test_without_nsys_a_run_is_traced_and_stopped_runs_are_compared_by_their_ker
     result = cli.json(*options, cuda_program, "pace=100000", env={"CUDA_LAUNCH_BLOCKING": "1"})
     assert result["facts"]["trace.tracer"] == "diagnose"
     assert statuses(result)["launch-blocking"] == "confirmed"
+
+
+def test_being_stopped_and_continued_changes_nothing(cli):
+    app = cli.script("touch started; sleep 4; echo finished")
+    command = cli.command("watch", f"./{app}")
+    with subprocess.Popen(command, cwd=cli.folder, stdout=subprocess.PIPE, start_new_session=True) as watch:
+        while not (cli.folder / "started").exists():
+            time.sleep(0.05)
+        for number in 8 * (signal.SIGSTOP, signal.SIGCONT):
+            os.killpg(watch.pid, number)
+            time.sleep(0.2)
+        assert (watch.stdout.read(), watch.wait()) == (b"finished\n", 0)
+
+
+def test_the_same_output_folder_twice_keeps_both_cases(cli):
+    for _ in range(2):
+        cli("watch", "--output", "case", "true")
+    assert sorted(file.parent.name for file in cli.folder.glob("*/case.json")) == ["case", "case-2"]
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda whole: whole[:48_000], lambda whole: whole[:48_000] + bytes(4800) + whole[52_800:]]
+)
+def test_a_damaged_trace_is_never_healthy(tmp_path, rules, damage):
+    part, whole = tmp_path / "part", tmp_path / "trace.events"
+    # Without its last record, which joining adds.
+    part.write_bytes(lzma.decompress(next(TRACED.glob("healthy_stencil/runs/*/*.xz")).read_bytes())[:-48])
+    start_s = np.fromfile(part, trace_file.HEADER, 1)["start"][0] / 1e9
+    trace_file.join_files([part], whole, start_s, start_s + 1.3, ended_well=True)
+    assert analyze([whole], rules).verdict == "healthy"
+    whole.write_bytes(damage(whole.read_bytes()))
+    diagnosis = analyze([whole], rules)
+    assert (diagnosis.verdict, alarms(diagnosis)) == ("inconclusive", [])
+    assert "truncated or damaged" in diagnosis.warnings[0]

@@ -4,6 +4,7 @@ from diagnose.probes.model.catalog.declare import declare
 
 _ENDINGS = {
     "job.out_of_memory": (bool, "Slurm says that the job exceeded its host memory"),
+    "job.step_failure": (str, "what srun says of the tasks that failed"),
     "job.time_limit": (bool, "Slurm says that the job reached its time limit"),
 }
 

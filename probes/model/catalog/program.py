@@ -4,6 +4,7 @@ from diagnose.probes.model.catalog.declare import declare
 
 _PROGRAM = {
     "program.name": (str, "the executable or script, without its folder"),
+    "program.launcher": (str, "the start of the command line, if it is srun or mpirun with their options"),
     "program.command": (str, "the command line, quoted for a shell"),
     "program.framework": (str, "pytorch, jax, cupy or tensorflow"),
     "program.is_python": (bool, "a Python interpreter runs it"),

@@ -20,6 +20,8 @@ _ALL = {
     "ranks.nodes": (int, "nodes that ranks reported from"),
     "ranks.shown": (int, "the rank whose own facts stand for the run: the first to fail, or else the slowest"),
     "ranks.lost": (str, "in words, the ranks that never reported their end"),
+    "ranks.stuck_s": (float, "for how long before the stop every running rank had been in one MPI call, or idle"),
+    "ranks.idle_list": (str, "the idle ones, if others were in MPI"),
     "ranks.failed_rank": (int, "the first rank to fail"),
     "ranks.failed_node": (str, "its node"),
     "ranks.work_basis": (str, "waits (wall time less waiting), ends (wall time) or cpu (CPU time)"),
@@ -28,6 +30,7 @@ _ALL = {
     "ranks.slow_count": (int, "ranks that are about as slow"),
     "ranks.slow_list": (str, "their numbers"),
     "ranks.slow_nodes": (str, "nodes whose ranks are all among them"),
+    "ranks.usual_beside": (int, "ranks on the slowest one's node that are not slow"),
     "ranks.slow_work_s": (float, "the slowest rank's own work"),
     "ranks.typical_work_s": (float, "the median rank's"),
     "ranks.extra_s": (float, "the difference"),
@@ -57,7 +60,7 @@ _SAMPLED = {
     "job.unused_gpus": (int, "those that no process of the job had open"),
     "job.idle_gpus": (int, "those that it had open, and that did no work meanwhile"),
     "job.still": (bool, "no process of the job used a CPU or a GPU, read or wrote meanwhile"),
-    "job.all_waiting": (bool, "every rank was inside MPI throughout, and no GPU worked"),
+    "job.all_waiting": (bool, "throughout, some ranks were inside MPI and the rest asleep, and no GPU worked"),
     "job.silent_s": (float, "the time since its log last grew"),
 }
 

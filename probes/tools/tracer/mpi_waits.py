@@ -6,6 +6,7 @@ import contextlib
 import os
 import struct
 import time
+from dataclasses import dataclass
 from pathlib import Path
 
 from diagnose.probes.model.errors import ProbeFailed
@@ -36,11 +37,24 @@ def environment(preloaded: Path, folder: Path, keeps_preloads: bool = True) -> d
     }
 
 
-def waiting_s(folder: Path) -> float | None:
+@dataclass(frozen=True)
+class Waits:
+    total_s: float
+    is_waiting: bool
+    # Since a call last began or returned.
+    unchanged_s: float
+    finalized: bool
+
+
+def read(folder: Path) -> Waits | None:
     """None if the rank never started MPI."""
-    totals = []
+    counts = []
     for file in folder.glob("mpi-*.waits"):
         with contextlib.suppress(OSError, struct.error):
-            total_ns, since_ns = struct.unpack("=2Q", file.read_bytes())
-            totals.append((total_ns + (time.monotonic_ns() - since_ns if since_ns else 0)) / 1e9)
-    return sum(totals) if totals else None
+            counts.append(struct.unpack("=4Q", file.read_bytes()))
+    if not counts:
+        return None
+    totals_ns, begun_ns, returned_ns, finalized = zip(*counts, strict=True)
+    now_ns = time.monotonic_ns()
+    total_ns = sum(totals_ns) + sum(now_ns - since_ns for since_ns in begun_ns if since_ns)
+    return Waits(total_ns / 1e9, any(begun_ns), (now_ns - max(*begun_ns, *returned_ns)) / 1e9, all(finalized))

@@ -5,6 +5,7 @@ A file is a header and records, 48 bytes each. Several processes' files, one aft
 
 from __future__ import annotations
 
+import os
 import shutil
 import uuid
 from collections import defaultdict
@@ -39,7 +40,7 @@ RECORD = np.dtype(
     ]
 )
 HEADER = np.dtype(
-    [("magic", "S8"), ("format", "u1"), ("state", "u1"), ("counts_managed", "<u2"), ("pid", "<u4")]
+    [("magic", "S8"), ("format", "u1"), ("state", "u1"), ("counts_managed", "u1"), ("joined", "u1"), ("pid", "<u4")]
     + [(name, "<i8") for name in ("start", "flushed", "dropped", "cupti_version")]
 )
 Kind = IntEnum("Kind", "TEXT KERNEL COPY CALL MANAGED DEVICE LOAD WAIT OVERHEAD SPAN")
@@ -51,6 +52,7 @@ _SHORTFALLS = {
     4: "the trace could not be written to its end; the disk may be full",
     _REFUSED: "CUPTI refused to trace; another profiler may be attached",
 }
+DAMAGED = "the trace file is truncated or damaged"
 # CUpti_ActivityUnifiedMemoryCounterKind
 _THRASHING, _THROTTLING, _REMOTE_MAP = 5, 6, 7
 
@@ -61,7 +63,7 @@ def join_files(files: Sequence[Path], target: Path, start_s: float, end_s: float
     if files:
         shutil.move(files[0], target)
     else:
-        np.array([(MAGIC, FORMAT, _FINISHED, 0, 0, 0, 0, 0, 0)], HEADER).tofile(target)
+        np.array([(MAGIC, FORMAT, _FINISHED, 0, 0, 0, 0, 0, 0, 0)], HEADER).tofile(target)
     span = np.array([(Kind.SPAN, ended_well, 0, 0, 0, 0, round(start_s * 1e9), round(end_s * 1e9), 0, 0)], RECORD)
     with target.open("ab") as whole:
         for file in (*files[1:], None):
@@ -72,6 +74,8 @@ def join_files(files: Sequence[Path], target: Path, start_s: float, end_s: float
                     shutil.copyfileobj(part, whole)
                 file.unlink()
         whole.write(span.tobytes())
+    # A joined file that lacks its last record has been cut.
+    np.memmap(target, HEADER, "r+", shape=1)["joined"] = 1
 
 
 @dataclass
@@ -104,6 +108,10 @@ def _processes(path: Path, source: str) -> list[_Process]:
     processes: list[_Process] = []
     with path.open("rb") as file:
         while len(block := np.fromfile(file, RECORD, BLOCK_ROWS)):
+            # Zeros stand where a file system lost data. What follows would show a gap that never was.
+            if len(lost := np.flatnonzero(block["kind"] == 0)):
+                block = block[: lost[0]]
+                file.seek(0, os.SEEK_END)
             for part in np.split(block, np.flatnonzero(block["kind"] == MAGIC[0])):
                 if len(part) and part["kind"][0] == MAGIC[0]:
                     processes.append(_Process(part[:1].view(HEADER)[0].copy()))
@@ -212,11 +220,11 @@ def read(path: Path, source: str) -> Timeline:
     reader = _Reader(processes, first_ns)
     kernels, calls, loads = reader.kernels(), reader.on_host(Kind.CALL, "calls"), reader.events(Kind.LOAD)
     shortfall = _shortfall(headers, bool(span["detail"].any()))
-    if path.stat().st_size % RECORD.itemsize:
-        shortfall = shortfall or _SHORTFALLS[_TRACING]
+    if path.stat().st_size % RECORD.itemsize or (processes[0].header["joined"] and not len(span["end"])):
+        shortfall, last_ns = DAMAGED, first_ns
     return Timeline(
         tracer=NAME,
-        duration_s=max((last_ns - first_ns) / 1e9, kernels.end_s.max(initial=0.0)),
+        duration_s=max((last_ns - first_ns) / 1e9, *(events.end_s.max(initial=0.0) for events in (kernels, calls))),
         kernels=kernels,
         copies=reader.copies(),
         calls=calls,

@@ -5,6 +5,7 @@ import pytest
 from benchmarks.ranks import simulated_job
 from diagnose.analysis import analyze
 from diagnose.engine.diagnosis import diagnose
+from diagnose.probes.model.evidence import Evidence
 from diagnose.probes.model.ranks import RankRecord
 from diagnose.ranks.merge import merged
 from diagnose.report.rank_table import rank_lines
@@ -82,3 +83,21 @@ def test_a_large_job_gets_a_short_table_and_survives_damaged_records(tmp_path, r
     assert diagnosis.findings[1].where == {"rank": 37, "node": "node0009"}
     assert len(lines := rank_lines(diagnosis)) < 15
     assert any(line.split()[0] == "37" and line.endswith("slowest") for line in lines)
+
+
+def test_a_node_is_not_blamed_for_one_of_its_ranks(job):
+    diagnosis = job(*({"mpi_s": waited_s} for waited_s in (50, 1, 50, 50)))
+    assert alarms(diagnosis) == ["slow-rank"]
+    assert not [remedy for remedy in diagnosis.findings[0].remedies if "--exclude" in (remedy.run or "")]
+
+
+def test_a_manager_with_one_worker_raises_no_alarm(job):
+    assert alarms(job({"mpi_s": 99.9}, {"mpi_s": 1})) == []
+
+
+def test_a_suggested_tool_goes_inside_the_launcher(rules):
+    evidence = Evidence()
+    facts = {"program.command": "srun -n4 ./app", "program.launcher": "srun -n4", "error.out_of_memory": True}
+    evidence.add("synthetic", facts)
+    commands = [remedy.run for remedy in diagnose([evidence], rules).findings[0].remedies]
+    assert "srun -n4 compute-sanitizer --leak-check full ./app" in commands

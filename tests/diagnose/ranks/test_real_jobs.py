@@ -78,6 +78,33 @@ def test_watched_ranks_give_one_verdict_and_keep_the_jobs_output(cli, slurm, mpi
     assert json.loads(file.read_text())["findings"][0]["where"] == {"rank": 0, "node": "n1"}
 
 
+def test_a_rank_that_leaves_mpi_early_still_ends_the_job(cli, mpi_program):
+    command = ["mpirun", "-np", "2", *cli.command("watch", "-o", "case"), mpi_program, "-1", "1", "10", "leave"]
+    assert subprocess.run(command, cwd=cli.folder, capture_output=True, timeout=100).returncode
+    assert "without MPI_Finalize, in rank 1" in cli.json("analyze", "case")["facts"]["run.failure"]
+
+
+def test_a_rank_that_ends_early_does_not_stay_for_the_others(cli):
+    app = cli.script(
+        "if [ $OMPI_COMM_WORLD_RANK = 0 ]; then echo $PPID > first; exit; fi\n"
+        "until [ -s first ]; do sleep 0.1; done; while kill -0 $(cat first) 2>/dev/null; do sleep 0.1; done"
+    )
+    command = ["mpirun", "-np", "2", *cli.command("watch"), f"./{app}"]
+    done = subprocess.run(command, cwd=cli.folder, capture_output=True, text=True, timeout=100)
+    assert (done.returncode, done.stderr.count("In full: ")) == (0, 1)
+
+
+def test_a_rank_that_hangs_is_not_called_slow(cli, mpi_program):
+    result = cli.json("--stop-after", "15", "mpirun", "-np", "2", mpi_program, -1, 1, 10, "pause")
+    assert "the others wait for rank 1" in finding(result, "program-hangs")["evidence"][0]["says"]
+    assert "slow-rank" not in statuses(result)
+
+
+def test_a_failed_ranks_own_words_are_quoted_and_not_the_launchers(cli):
+    result = cli.json("mpirun", "-np", "2", "sh", "-c", "echo no such mesh >&2; exit 4")
+    assert result["facts"]["run.last_words"] == "no such mesh"
+
+
 def test_a_long_job_is_stopped_at_the_budget_and_every_rank_reports(cli, mpi_program):
     result = cli.json("--budget", "5", "mpirun", "-np", "3", mpi_program, 2, -1, 10**6)
     assert [rank["rank.ending"] for rank in result["ranks"]] == ["was stopped"] * 3
@@ -172,3 +199,15 @@ def test_the_tracer_reaches_into_a_container_with_a_clean_environment(cli, conta
     )
     assert done.returncode == 0
     assert cli.json("analyze", "case")["facts"]["trace.launches"] == 25
+
+
+@pytest.mark.parametrize(
+    ("launcher", "expected"),
+    [
+        ("srun -t 2:00:00 -n2", ["--time=2:00:00", "--ntasks=2"]),
+        ("torchrun --nnodes 2 --nproc-per-node 4", ["--nodes=2", "--gpus-per-node=4", "run srun torchrun"]),
+    ],
+)
+def test_the_job_script_asks_for_what_the_launcher_needs(cli, launcher, expected):
+    script = cli("run", "--sbatch", *launcher.split(), "train.py").stdout
+    assert [words for words in expected if words not in script] == []

@@ -1,4 +1,5 @@
 import gzip
+import re
 import socket
 import subprocess
 import zipfile
@@ -175,3 +176,9 @@ def test_any_argument_after_a_secrets_option_goes(secret):
 
 def test_a_variable_before_a_command_does_not_take_the_command_along():
     assert redacted("FOO=bar ./app: CUDA error: out of memory") == f"FOO={MASK} ./app: CUDA error: out of memory"
+
+
+def test_a_range_of_short_node_names_is_aliased_and_an_index_is_not():
+    redactor = Redactor()
+    redactor.learn_name("host", "n1")
+    assert re.fullmatch(r"on host-\w+, n\[1\]", redactor.name("on n[1-2], n[1]"))

@@ -19,7 +19,7 @@
 typedef int call(PARAMETERS);
 
 // In a mapped file, which can be read while the rank runs and after it is killed.
-static volatile struct { uint64_t total_ns, since_ns; } *waits;
+static volatile struct { uint64_t total_ns, since_ns, returned_ns, finalized; } *waits;
 static pthread_t counted_thread;
 static int depth;
 
@@ -35,13 +35,17 @@ static void start_counting(void) {
   if (waits || !folder || snprintf(path, sizeof path, "%s/mpi-%d.waits", folder, getpid()) >= (int)sizeof path) return;
   int programs_errno = errno, file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
   // Written first, since touching a mapped page that a full disk has no room for kills the program.
-  if (file >= 0 && write(file, (uint64_t[2]){0}, sizeof *waits) == sizeof *waits) {
+  if (file >= 0 && write(file, (uint64_t[4]){0}, sizeof *waits) == sizeof *waits) {
     void *page = mmap(NULL, sizeof *waits, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     counted_thread = pthread_self();
     if (page != MAP_FAILED) waits = page;
   }
   if (file >= 0) close(file);
   errno = programs_errno;
+}
+
+static void note_the_end(void) {
+  if (waits) waits->finalized = 1;
 }
 
 static call *original(const char *name, call *ours) {
@@ -63,7 +67,7 @@ static int timed(call *function, PARAMETERS) {
   uint64_t since = waits->since_ns = now_ns();
   int result = function(ARGUMENTS);
   waits->since_ns = 0;
-  waits->total_ns += now_ns() - since;
+  waits->total_ns += (waits->returned_ns = now_ns()) - since;
   depth--;
   return result;
 }
@@ -77,9 +81,10 @@ static int timed(call *function, PARAMETERS) {
   }
 // Fortran's bindings call the second name.
 #define START(name) WRAPPER(MPI_##name, start_counting()) WRAPPER(PMPI_##name, start_counting())
+#define END(name) WRAPPER(MPI_##name, note_the_end()) WRAPPER(PMPI_##name, note_the_end())
 #define WAIT(name) WRAPPER(MPI_##name, ) WRAPPER(PMPI_##name, )
 
-START(Init) START(Init_thread) WAIT(Finalize)
+START(Init) START(Init_thread) END(Finalize)
 WAIT(Barrier) WAIT(Bcast) WAIT(Reduce) WAIT(Allreduce) WAIT(Reduce_scatter) WAIT(Reduce_scatter_block)
 WAIT(Scan) WAIT(Exscan) WAIT(Gather) WAIT(Gatherv) WAIT(Allgather) WAIT(Allgatherv) WAIT(Scatter) WAIT(Scatterv)
 WAIT(Alltoall) WAIT(Alltoallv) WAIT(Alltoallw) WAIT(Neighbor_allgather) WAIT(Neighbor_alltoall) WAIT(Neighbor_alltoallv)

@@ -24,7 +24,7 @@ struct record {
 // As long as a record. It is rewritten in place, which a full disk still allows.
 struct header {
   char magic[8];
-  uint8_t format, state, counts_managed, unused;
+  uint8_t format, state, counts_managed, joined;
   uint32_t pid;
   uint64_t start, flushed, dropped, cupti_version;
 };
