@@ -8,8 +8,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from diagnose.case import CASE_FILE, RANKS_FOLDER, Manifest
+from diagnose.case_ranks import ranks_evidence
 from diagnose.case_traces import add_traces
-from diagnose.node.baseline import CHECK_FILE, compare_as_kept
+from diagnose.node.baseline import compare_as_kept
 from diagnose.probes.derived import gap_stacks
 from diagnose.probes.derived.effect_facts import experiment_evidence
 from diagnose.probes.derived.gpu_use import gpu_evidence
@@ -26,12 +27,9 @@ from diagnose.probes.model.runner import last_line
 from diagnose.probes.model.runs import Run, load_runs
 from diagnose.probes.model.text import clean_lines
 from diagnose.probes.model.units import byte_size, seconds
-from diagnose.probes.tools import cuda_errors, cuobjdump, job_log, nccl_log, ncu_run, processes, sanitizer, valgrind
+from diagnose.probes.tools import cuda_errors, cuobjdump, ncu_run, processes, sanitizer, valgrind
 from diagnose.probes.tools.gpu_check.results import add_results
-from diagnose.probes.tools.launchers import takes_any_program
 from diagnose.probes.tools.valgrind_log import parse_xml
-from diagnose.ranks.folder import RanksFolder
-from diagnose.ranks.merge import merged
 
 
 def _manifest_evidence(manifest: Manifest, first: Run | None) -> Evidence:
@@ -136,37 +134,11 @@ def _add_binaries(evidence: Evidence, folder: Path) -> None:
             evidence.gaps.append(NO_MIGRATIONS)
 
 
-def _job_evidence(folder: Path, manifest: Manifest, launches: Sequence[Run]) -> Evidence:
-    ranks = RanksFolder(folder)
-    if not (records := ranks.records()):
-        raise UnreadableInput(folder, "no rank has reported to this case")
-    is_check = (folder / CHECK_FILE).is_file()
-    evidence = merged(records, ranks.evidence_of, in_step=not is_check)
-    if is_check:
-        compare_as_kept(folder, evidence, "ranks/*.json")
-    described = _manifest_evidence(manifest, None)
-    # The launcher's command is the one to repeat, but it may have run on a login node.
-    kept = ("run.started", "run.tools") if is_check else ("program.command", "run.options")
-    evidence.add(CASE_FILE, {name: described.get(name) for name in ("program.name", *kept)})
-    if takes_any_program(launcher := manifest.command[: manifest.launcher_words]):
-        evidence.add(CASE_FILE, {"program.launcher": shlex.join(launcher)})
-    evidence.warnings += [f"{file}: damaged, so that rank is left out" for file in ranks.damaged(records)[:5]]
-    evidence.notes += described.notes
-    for run in launches:
-        for stream in ("stderr", "stdout"):
-            lines, source = clean_lines(run.output(stream)), run.source(f"{stream}.txt")
-            for found in filter(None, (reader.read(lines, source) for reader in (cuda_errors, job_log, nccl_log))):
-                evidence.absorb(found)
-            if stream == "stderr" and evidence.get("run.failed"):
-                evidence.add(source, {"run.last_words": job_log.last_words_before_the_launchers(lines)})
-    return evidence
-
-
 def _read_case(folder: Path, from_summaries: bool) -> Evidence:
     manifest = Manifest.load(folder)
     runs = load_runs(folder)
     if (folder / RANKS_FOLDER).is_dir():
-        return _job_evidence(folder, manifest, runs)
+        return ranks_evidence(folder, manifest, _manifest_evidence(manifest, None), runs)
     plain, traced = ([run for run in runs if run.role == role] for role in ("plain", "traced"))
     timed = plain or traced
     evidence = _manifest_evidence(manifest, timed[0] if timed else None)

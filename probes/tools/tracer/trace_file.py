@@ -44,12 +44,12 @@ HEADER = np.dtype(
     + [(name, "<i8") for name in ("start", "flushed", "dropped", "cupti_version")]
 )
 Kind = IntEnum("Kind", "TEXT KERNEL COPY CALL MANAGED DEVICE LOAD WAIT OVERHEAD SPAN")
-_TRACING, _FINISHED, _REFUSED = 0, 1, 5
+_TRACING, _FINISHED, _YIELDED, _SIZE_LIMIT, _WRITE_FAILED, _REFUSED = range(6)
 _SHORTFALLS = {
     _TRACING: "the trace ends before the program does",
-    2: "the tracer gave way to the program's own profiler",
-    3: "the trace reached its size limit; raise --case-limit",
-    4: "the trace could not be written to its end; the disk may be full",
+    _YIELDED: "the tracer gave way to the program's own profiler",
+    _SIZE_LIMIT: "the trace reached its size limit; raise --case-limit",
+    _WRITE_FAILED: "the trace could not be written to its end; the disk may be full",
     _REFUSED: "CUPTI refused to trace; another profiler may be attached",
 }
 DAMAGED = "the trace file is truncated or damaged"
@@ -221,7 +221,8 @@ def read(path: Path, source: str) -> Timeline:
     kernels, calls, loads = reader.kernels(), reader.on_host(Kind.CALL, "calls"), reader.events(Kind.LOAD)
     shortfall = _shortfall(headers, bool(span["detail"].any()))
     if path.stat().st_size % RECORD.itemsize or (processes[0].header["joined"] and not len(span["end"])):
-        shortfall, last_ns = DAMAGED, first_ns
+        # A failed write can leave half a record too.
+        shortfall, last_ns = shortfall if shortfall == _SHORTFALLS[_WRITE_FAILED] else DAMAGED, first_ns
     return Timeline(
         tracer=NAME,
         duration_s=max((last_ns - first_ns) / 1e9, *(events.end_s.max(initial=0.0) for events in (kernels, calls))),

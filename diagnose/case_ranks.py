@@ -1,0 +1,44 @@
+"""The evidence in the case of a job of many ranks, or of a check of its GPUs."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+
+from diagnose.case import CASE_FILE, Manifest
+from diagnose.node.baseline import CHECK_FILE, compare_as_kept
+from diagnose.probes.model.errors import UnreadableInput
+from diagnose.probes.model.evidence import Evidence
+from diagnose.probes.model.runs import Run
+from diagnose.probes.model.text import clean_lines
+from diagnose.probes.tools import cuda_errors, job_log, nccl_log
+from diagnose.probes.tools.launchers import takes_any_program
+from diagnose.ranks.folder import RanksFolder
+from diagnose.ranks.merge import merged
+
+
+def ranks_evidence(folder: Path, manifest: Manifest, described: Evidence, launches: Sequence[Run]) -> Evidence:
+    """`described` holds the manifest's facts."""
+    ranks = RanksFolder(folder)
+    if not (records := ranks.records()):
+        raise UnreadableInput(folder, "no rank has reported to this case")
+    is_check = (folder / CHECK_FILE).is_file()
+    evidence = merged(records, ranks.evidence_of, in_step=not is_check)
+    if is_check:
+        compare_as_kept(folder, evidence, "ranks/*.json")
+    # The launcher's command is the one to repeat, but it may have run on a login node.
+    kept = ("run.started", "run.tools") if is_check else ("program.command", "run.options")
+    evidence.add(CASE_FILE, {name: described.get(name) for name in ("program.name", *kept)})
+    if takes_any_program(launcher := manifest.command[: manifest.launcher_words]):
+        evidence.add(CASE_FILE, {"program.launcher": shlex.join(launcher)})
+    evidence.warnings += [f"{file}: damaged, so that rank is left out" for file in ranks.damaged(records)[:5]]
+    evidence.notes += described.notes
+    for run in launches:
+        for stream in ("stderr", "stdout"):
+            lines, source = clean_lines(run.output(stream)), run.source(f"{stream}.txt")
+            for found in filter(None, (reader.read(lines, source) for reader in (cuda_errors, job_log, nccl_log))):
+                evidence.absorb(found)
+            if stream == "stderr" and evidence.get("run.failed"):
+                evidence.add(source, {"run.last_words": job_log.last_words_before_the_launchers(lines)})
+    return evidence
