@@ -79,7 +79,7 @@ def _ending_evidence(runs: Sequence[Run], interrupted: bool) -> Evidence:
         facts = {
             "run.failed": shown.failed,
             "run.crashed": shown.signal_number in (signal.SIGSEGV, signal.SIGBUS),
-            "run.failure": shown.ending + how_often if shown.failed else None,
+            "run.failure": shown.ending + " under nsys" * (shown.tool == "nsys") + how_often if shown.failed else None,
             "run.last_words": last_line(said) if shown.failed and said.strip() else None,
         }
         evidence.add(shown.source(), facts)

@@ -39,6 +39,12 @@ def ranks_evidence(folder: Path, manifest: Manifest, described: Evidence, launch
             lines, source = clean_lines(run.output(stream)), run.source(f"{stream}.txt")
             for found in filter(None, (reader.read(lines, source) for reader in (cuda_errors, job_log, nccl_log))):
                 evidence.absorb(found)
-            if stream == "stderr" and evidence.get("run.failed"):
-                evidence.add(source, {"run.last_words": job_log.last_words_before_the_launchers(lines)})
+            if stream == "stderr":
+                exception = job_log.first_exception(lines)
+                last_words = exception or job_log.last_words_before_the_launchers(lines)
+                facts = {
+                    "ranks.exception": exception,
+                    "run.last_words": last_words if evidence.get("run.failed") else None,
+                }
+                evidence.add(source, facts)
     return evidence

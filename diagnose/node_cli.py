@@ -58,6 +58,8 @@ def node(
     lists, level = (gpu_affinity, cpu_affinity, mem_affinity, ucx_affinity), fail_on and fail_on.value
     if for_launcher and output:
         raise typer.Exit(command.as_a_launched_rank(output, seconds))
+    if suite and (baseline or save_baseline):
+        raise DiagnoseError("baselines are for the built-in check; compare two runs of a suite with `diagnose compare`")
     if suite:
         where = (nodes, ranks_per_node, test_params, Affinity(*lists), suggest_affinity, ucx_tls)
         asked = SuiteRequest(suite, op, *where, launcher, launcher_options, installed_in, timeout)

@@ -36,6 +36,8 @@ def check(
         raise DiagnoseError("--seconds must be a number from 1 up")
     if new_baseline and new_baseline.exists():
         load_baseline(new_baseline)
+    if new_baseline and not os.access(new_baseline.parent, os.W_OK):
+        raise DiagnoseError(f"{new_baseline}: its folder is missing, or cannot be written")
     rules, interrupted = load_rules(rule_folders), threading.Event()
     if (case := run_check(request, interrupted)) is None:
         return 0

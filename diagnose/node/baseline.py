@@ -33,7 +33,9 @@ def load_baseline(file: Path) -> Rates:
 
 
 def baseline_from(file: Path | None = None) -> Rates:
-    file = file or load_site().baseline
+    """A site may name its file before the check that writes it."""
+    if file is None and (sites := load_site().baseline) and sites.exists():
+        file = sites
     return load_baseline(file) if file else {}
 
 

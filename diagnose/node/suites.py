@@ -190,12 +190,20 @@ def _outcome(plan: SuitePlan, status: int | None, lines: list[str], log: Path) -
         failure = f"exited with status {status}" if status > 0 else f"died of signal {-status}"
         last_words = next((line for line in lines if line.startswith("diagnose: ")), None) or next(own, None)
         facts = {
+            "program.command": mask_secrets(shlex.join(plan.command)),
             "run.failed": True,
             "run.failure": failure,
             "run.last_words": last_words and mask_secrets(last_words)[:300],
         }
         evidence.add(str(log), facts)
     return evidence
+
+
+def _without_a_finding(plan: SuitePlan, status: int | None, log: Path) -> tuple[str, str | None]:
+    if status is None:
+        return f"{plan.name} did not end within {seconds(plan.timeout_s)}.", None
+    step = f"diagnose compare GOOD_RUN {shlex.quote(str(log))}"
+    return "No fault found, but only a run on good nodes can show what these figures should be.", step
 
 
 def run_plan(plan: SuitePlan, folder: Path, rules: Rulebook | None = None) -> Diagnosis:
@@ -214,7 +222,12 @@ def run_plan(plan: SuitePlan, folder: Path, rules: Rulebook | None = None) -> Di
         outcome.notes.append("diagnose does not interpret that output: read it yourself.")
     if plan.ranks > 1 and len(counted) >= plan.ranks and min(ranks or plan.ranks for ranks in counted) < plan.ranks:
         outcome.warnings.append("each rank ran alone: this build has no MPI, or another than the launcher's")
-    return diagnose_pieces([Piece(str(log), evidence) for evidence in (outcome, *found)], rules)
+    diagnosis = diagnose_pieces([Piece(str(log), evidence) for evidence in (outcome, *found)], rules)
+    # The causes inside a program are beside the point.
+    diagnosis.not_checked = [entry for entry in diagnosis.not_checked if entry.family in ("cluster", "machine")]
+    if not diagnosis.findings:
+        diagnosis.summary, diagnosis.next_step = _without_a_finding(plan, status, log)
+    return diagnosis
 
 
 def run_suite(request: SuiteRequest, folder: Path, rules: Rulebook | None = None) -> Diagnosis:

@@ -145,7 +145,8 @@ def merged(
 
     # The slowest rank sets the job's pace, and what the others' traces show is mostly their waiting.
     slowest = [record for record in compared if record.number == evidence.get("ranks.slowest")]
-    for record in (*failed[:1], *slowest, *records):
+    on_a_gpu = [record for record in records if record.gpu_facts or record.gpus]
+    for record in (*failed[:1], *slowest, *on_a_gpu, *records):
         if record.reduced and (shown := evidence_of(record)):
             evidence.add(SOURCE, {"ranks.shown": record.number, "program.host": record.node})
             plots = {gpu: shown.series.pop(gpu, {}) for gpu in shown.subjects("gpu")}

@@ -24,6 +24,7 @@ from diagnose.watch.observation import Observation
 
 # What a launcher leaves between its SIGTERM and its SIGKILL can be as little as a second.
 _PATIENCE_WHEN_ENDING_S = 4.0
+_STOPPING_S = 1.0
 
 
 class Reporter:
@@ -32,6 +33,8 @@ class Reporter:
         self.record = RankRecord(placement.rank, placement.size, node_name(os.environ, socket.gethostname()))
         self._next_beat_s = 0.0
         self._notes: list[str] = []
+        if os.environ.get("TORCHELASTIC_RESTART_COUNT", "0") != "0":
+            self._notes.append("torchrun restarted its ranks after a failure. Only this attempt is diagnosed.")
 
     def variables(self) -> tuple[dict[str, str], list[Path]]:
         """What the program needs so that its waiting is counted, and the files that those name."""
@@ -51,11 +54,10 @@ class Reporter:
         record, scratch, tree = self.record, self.observation.scratch, self.observation.tree
         record.wall_s = wall_s
         if waits := mpi_waits.read(scratch) if scratch else None:
-            record.mpi_s, record.in_mpi, record.stuck_s = (
-                waits.total_s,
-                waits.is_waiting,
-                min(wall_s, waits.unchanged_s),
-            )
+            record.mpi_s = waits.total_s
+            # Stopping one rank can release another from the call that it was stuck in.
+            if not (record.cut_short and record.in_mpi and waits.unchanged_s < _STOPPING_S):
+                record.in_mpi, record.stuck_s = waits.is_waiting, min(wall_s, waits.unchanged_s)
             record.left_mpi = bool(record.ending) and not (record.failed or record.cut_short or waits.finalized)
         record.cores = tree.cores
         record.running_processes, record.running_threads = map(tree.typical, ("running_processes", "running_threads"))

@@ -56,10 +56,10 @@ def _slowest_first(gpus: Sequence[Facts], facts: Facts, leading: str) -> list[li
 def _histogram(values: Sequence[float], fact: str) -> list[list[str]]:
     # Rates that agree within a few percent belong in one bar.
     least, most = min(*values, 0.9 * max(values)), max(values)
-    counts = [0] * _BINS
+    counts = [0] * (bins := min(_BINS, len(values)))
     for value in values:
-        counts[min(_BINS - 1, int((value - least) / (most - least) * _BINS))] += 1
-    edges = (with_unit(fact, least + (most - least) * step / _BINS) for step in range(_BINS))
+        counts[min(bins - 1, int((value - least) / (most - least) * bins))] += 1
+    edges = (with_unit(fact, least + (most - least) * step / bins) for step in range(bins))
     bars = ("#" * -(-_BAR_WIDTH * count // max(_BAR_WIDTH, *counts)) for count in counts)
     return [
         [f"from {edge}", f"{bar} {count:,}" if count else ""]
@@ -79,9 +79,8 @@ def check_lines(diagnosis: Diagnosis) -> list[str]:
     if uneven := [each for each in SUSTAINED if len(rates[each]) > 1]:
         measure = min(uneven, key=lambda each: min(rates[each]) / max(rates[each]))
         some = f", {_MOST_ROWS} of {len(gpus):,}" * (len(gpus) > _MOST_ROWS)
-        tables[f"Troubled and slowest first, by {measure.label}{some}"] = _slowest_first(
-            gpus, facts, _fact(measure, facts)
-        )
+        order = "Troubled and slowest first" if any(map(_remark, gpus)) else "Slowest first"
+        tables[f"{order}, by {measure.label}{some}"] = _slowest_first(gpus, facts, _fact(measure, facts))
         tables[f"GPUs by {measure.label}"] = _histogram(rates[measure], measure.fact)
     lines = [line for heading, rows in tables.items() for line in (heading, *(f"  {row}" for row in aligned(rows)))]
     if "node.exclude" in facts:

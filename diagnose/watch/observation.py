@@ -58,6 +58,8 @@ class Observation:
         manifest.gaps = self.toolbox.missing | {"all": "a single run, with the tracer and sampling only"}
         if not self.toolbox.tracer:
             manifest.gaps["nsys"] = manifest.gaps.get(TOOL, "the tracer was skipped at your request")
+            if TOOL in self.options.probes and self.toolbox.gpu_count != 0:
+                manifest.notes.append(f"The run was not traced: {manifest.gaps['nsys']}.")
         return manifest
 
     def as_case(self, run: Run) -> Path:

@@ -39,6 +39,14 @@ def _tasks_on_this_node(environment: Mapping[str, str]) -> int | None:
     return None
 
 
+def _among_standalone_groups(environment: Mapping[str, str], rank: int, size: int) -> tuple[int, int]:
+    """Each of srun's tasks may be a torchrun of its own, which counts from 0."""
+    task, tasks = (_number(environment, name) for name in ("SLURM_PROCID", "SLURM_STEP_NUM_TASKS"))
+    if environment.get("GROUP_WORLD_SIZE") == "1" and task is not None and tasks and tasks * size <= MAX_RANKS:
+        return task * size + rank, tasks * size
+    return rank, size
+
+
 def placement_in(environment: Mapping[str, str]) -> Placement | None:
     for names in _VARIABLES:
         rank, size, local_rank, local_size = (_number(environment, name) for name in names)
@@ -46,6 +54,8 @@ def placement_in(environment: Mapping[str, str]) -> Placement | None:
         by_hand = names[0] == "RANK" and "TORCHELASTIC_RUN_ID" not in environment
         if rank is not None and size and rank < size <= MAX_RANKS and not by_hand:
             local_rank = local_rank if local_rank is not None else _number(environment, "SLURM_LOCALID")
+            if names[0] == "RANK":
+                rank, size = _among_standalone_groups(environment, rank, size)
             return Placement(rank, size, local_rank or 0, local_size or _tasks_on_this_node(environment) or 1)
     return None
 

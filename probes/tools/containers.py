@@ -29,4 +29,6 @@ def carried_in(command: Sequence[str], variables: Mapping[str, str], paths: Iter
     # These two signs part the list of binds.
     ours = [path for path in map(str, dict.fromkeys(paths)) if not set(path) & set(",:")]
     carried = {f"{prefix}ENV_{name}": text for name, text in variables.items()}
-    return carried | ({f"{prefix}_BIND": ",".join([*theirs[:1], *ours])} if ours else {})
+    # Apptainer warns if the two differ.
+    names = {f"{prefix}_BIND", *({"SINGULARITY_BIND"} & os.environ.keys())}
+    return carried | dict.fromkeys(names if ours else (), ",".join([*theirs[:1], *ours]))

@@ -6,7 +6,7 @@ slurmstepd: error: *** JOB 7 ON gpu01 CANCELLED AT 2024-05-01T10:00:00 DUE TO TI
 from __future__ import annotations
 
 import re
-from itertools import product, takewhile
+from itertools import dropwhile, product, takewhile
 
 from diagnose.probes.model.evidence import Evidence
 from diagnose.probes.model.runner import last_line
@@ -21,16 +21,26 @@ _SLURM = {
 LAUNCHERS_LINE = re.compile(r"\s*(?:srun:|slurmstepd|\[[\d:.T-]{19,23}\] error:|[-=*]{10})")
 # Open MPI's backtrace, and torchrun's log.
 _RUNTIMES_LINE = re.compile(r"\[[\w.-]+:\d+\] |[WE]\d{4} \d\d:")
+_TORCHRUN_FAILED = re.compile(r"E\d{4} \d\d:")
+_EXCEPTION = re.compile(r"(?:\[rank\d+\]: )?([\w.]+(?:Error|Exception)\b.*)")
 # When one task fails, Slurm kills or terminates the rest.
 _TASK_FAILED = re.compile(r"srun: error: \S+ (tasks? [\d,-]+: (?!Terminated|Killed|Out Of Memory)\w.{0,60})")
 _TASK_KILLED = re.compile(r"srun: error: \S+ (tasks? [\d,-]+: Killed)")
 _ENDED_BY_SLURM = re.compile(r"\*\*\* JOB \S+ ON \S+ CANCELLED AT")
 
 
+def first_exception(lines: list[str]) -> str | None:
+    """Python's. torchrun's own follows that of the rank."""
+    after_a_traceback = dropwhile(lambda line: "Traceback (most recent call last)" not in line, lines)
+    found = next(filter(None, map(_EXCEPTION.match, after_a_traceback)), None)
+    return found[1][:300] if found and "torch.distributed.elastic" not in found[1] else None
+
+
 def last_words_before_the_launchers(lines: list[str]) -> str | None:
     """A launcher ends with paragraphs of its own about the failure."""
-    own = takewhile(lambda line: not LAUNCHERS_LINE.match(line) and not _RUNTIMES_LINE.match(line), lines)
-    return last_line(said) if (said := "\n".join(own).strip()) else None
+    before = takewhile(lambda line: not LAUNCHERS_LINE.match(line) and not _TORCHRUN_FAILED.match(line), lines)
+    said = "\n".join(line for line in before if not _RUNTIMES_LINE.match(line)).strip()
+    return last_line(said) if said else None
 
 
 def _add_step_failure(evidence: Evidence, lines: list[str], source: str) -> None:

@@ -95,7 +95,10 @@ def _python_of(words: Sequence[str]) -> str:
 
 
 def _inside_torchrun(words: Sequence[str], start: int, position: int, prefix: Sequence[str]) -> list[str]:
-    options, program = list(words[start:position]), words[position:]
+    options, program = list(words[start:position]), list(words[position:])
+    # torchrun takes a -- beside the script as the end of its own options.
+    ends_options = [program.pop(1)] if program[1:2] == ["--"] else options[-1:] if options[-1:] == ["--"] else []
+    options = [word for word in options if word != "--"]
     if not {"--no-python", "--no_python"} & set(options):
         as_module = ["-m"] * bool({"-m", "--module"} & set(options))
         options = [
@@ -103,7 +106,7 @@ def _inside_torchrun(words: Sequence[str], start: int, position: int, prefix: Se
             "--no-python",
         ]
         program = [_python_of(words), "-u", *as_module, *program]
-    return [*words[:start], *options, *prefix, *program]
+    return [*words[:start], *options, *ends_options, *prefix, *program]
 
 
 def with_prefix(words: Sequence[str], prefix: Sequence[str]) -> list[str]:

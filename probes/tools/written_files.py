@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import contextlib
 import hashlib
+import itertools
 import os
 import re
 import time
 from collections import deque
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+
+from diagnose.probes.tools.containers import runtime_in
 
 MAX_ENTRIES = 200_000
 MAX_SCAN_S = 5.0
@@ -43,7 +46,12 @@ def _is_case(folder: str) -> bool:
 
 def paths_named_in(command: Sequence[str]) -> list[Path]:
     """Arguments that could name an output, such as `-o /scratch/run1` or `--out=../result.h5`."""
-    words = (word for argument in command[1:] for word in re.split(r"[\s=>;'\"]+", argument))
+    # A container's binds are whole file systems.
+    binds = ("--bind", "-B") if runtime_in(command) else ()
+    arguments = (
+        word for before, word in itertools.pairwise(command) if before not in binds and not word.startswith("--bind=")
+    )
+    words = (word for argument in arguments for word in re.split(r"[\s=>;'\"]+", argument))
     return [Path(os.path.abspath(word)) for word in words if "/" in word and len(word) < 4096 and word != "/"]
 
 

@@ -79,7 +79,7 @@ told_as:
 remedies:
   - effort: seconds
     when: known(node.exclude)
-    do: "Keep your jobs off the slow nodes:"
+    do: "Keep your jobs off the bad nodes:"
     run: "#SBATCH --exclude={node.exclude}"
   - effort: ticket
     when: node.slow_gpus > 0

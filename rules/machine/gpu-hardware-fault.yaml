@@ -1,5 +1,5 @@
 id: gpu-hardware-fault
-title: The GPU reports a hardware fault
+title: The GPU has a hardware fault
 about: Uncorrectable memory errors and some Xid codes come from the card, not the program. Results computed on it are in doubt.
 who: admin
 affects: results

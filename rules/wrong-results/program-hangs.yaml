@@ -30,6 +30,9 @@ evidence:
     when: ranks.stuck_s >= max(3.5, 0.5 * run.wall_s)
     weight: 3
     says: *ranks
+  - when: ranks.stuck_s >= 3.5 and known(ranks.exception)
+    weight: 1.5
+    says: 'before that, a rank raised "{ranks.exception}"'
   - group: stuck
     when: (job.still or job.all_waiting) and job.silent_s >= 600
     weight: 4.6
@@ -48,6 +51,10 @@ told_as:
   - The program hangs for ever, with no error. Training stops making progress, and the GPU stays at 100% or drops to 0%.
   - A kernel never returns and synchronize blocks. A spin lock or barrier deadlocks, and the tests freeze until they are killed.
 remedies:
+  - effort: seconds
+    when: known(ranks.exception)
+    do: "Mend that error. With mpi4py, start Python like this, so that an exception ends all ranks:"
+    run: python -m mpi4py SCRIPT
   - effort: minutes
     when: program.is_python
     do: "While it hangs, see where each thread waits:"

@@ -22,6 +22,7 @@ _ALL = {
     "ranks.lost": (str, "in words, the ranks that never reported their end"),
     "ranks.stuck_s": (float, "for how long before the stop every running rank had been in one MPI call, or idle"),
     "ranks.idle_list": (str, "the idle ones, if others were in MPI"),
+    "ranks.exception": (str, "the first Python exception that a rank printed"),
     "ranks.failed_rank": (int, "the first rank to fail"),
     "ranks.failed_node": (str, "its node"),
     "ranks.work_basis": (str, "waits (wall time less waiting), ends (wall time) or cpu (CPU time)"),

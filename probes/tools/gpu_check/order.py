@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import json
+import os
 import sys
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from pathlib import Path
 
 from diagnose.probes.model.runner import Launch
 
@@ -34,10 +36,25 @@ class Order:
     meeting_file: str | None = None
 
     def own_share_of(self, visible: int) -> Sequence[int]:
-        """With more ranks than GPUs, each rank has been given a view of its own."""
-        return (
-            range(self.local_rank, visible, self.local_size) if visible >= self.local_size else range(min(1, visible))
-        )
+        """With more ranks than GPUs, each rank may have a view of its own. `claims` settles that."""
+        return range(self.local_rank % visible, visible, self.local_size) if visible else ()
+
+    def claims(self, uuid: str) -> bool:
+        """Two ranks that load one GPU would each find it slow."""
+        if self.meeting_file is None:
+            return True
+        try:
+            Path(f"{self.meeting_file}-{uuid}").touch(exist_ok=False)
+        except FileExistsError:
+            Path(f"{self.meeting_file}-surplus").touch()
+            return False
+        return True
+
+    @property
+    def has_surplus_ranks(self) -> bool:
+        # Listing the folder gets past a file server's cache.
+        meeting = Path(self.meeting_file or "")
+        return f"{meeting.name}-surplus" in os.listdir(meeting.parent)
 
     @property
     def limit_s(self) -> float:

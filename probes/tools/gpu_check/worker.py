@@ -70,7 +70,9 @@ def _check(driver: Library, gpus: Sequence[Gpu], order: Order) -> None:
     for gpu in gpus:
         for name, each in in_turn.items():
             _measure(name, each, gpu)
-    if order.meeting_file:
+    if order.meeting_file and order.has_surplus_ranks:
+        _say(skipped="NCCL", reason="there are more ranks than GPUs; run `diagnose node` without srun")
+    elif order.meeting_file:
         _say(begins="NCCL")
         _collectives(gpus, order)
 
@@ -87,6 +89,7 @@ def main() -> None:
     except (OSError, CudaError) as error:
         _say(no_gpu="no NVIDIA driver on this node" if isinstance(error, OSError) else f"CUDA finds no GPU: {error}")
         return
+    gpus = [gpu for gpu in gpus if order.claims(gpu.uuid)]
     for gpu in gpus:
         _say(gpu=gpu.uuid, ordinal=gpu.ordinal, name=gpu.name, **gpu.attributes)
     if gpus:

@@ -86,3 +86,18 @@ def test_a_gpu_that_stumbles_is_slow_only_by_its_minimum_and_models_are_not_mixe
     diagnosis = diagnose([evidence], rules)
     assert alarms(diagnosis) == slow
     assert ("  --exclude=n20" in check_lines(diagnosis)) == bool(slow)
+
+
+def test_more_ranks_than_gpus_check_each_gpu_once(cli, slurm, driver):
+    variables = [f"{name}={text}" for name, text in driver.items()]
+    check = cli.command("node", "--seconds=1", "--json")
+    result = json.loads(slurm.call("srun", "-N2", "-n4", "env", *variables, *check, cwd=cli.folder))
+    assert (result["verdict"], result["facts"]["node.checked_gpus"]) == ("healthy", 2)
+    assert any("more ranks than GPUs" in note for note in result["notes"])
+
+
+def test_a_sites_baseline_can_be_named_before_it_is_saved(cli, driver):
+    (cli.folder / "site.yaml").write_text("baseline: rates.json\n")
+    site = {"DIAGNOSE_SITE": str(cli.folder / "site.yaml")}
+    cli.json("node", "--seconds=1", "--save-baseline=rates.json", env=driver | site)
+    assert "Stand-in" in json.loads((cli.folder / "rates.json").read_text())["models"]

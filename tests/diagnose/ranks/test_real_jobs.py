@@ -211,3 +211,8 @@ def test_the_tracer_reaches_into_a_container_with_a_clean_environment(cli, conta
 def test_the_job_script_asks_for_what_the_launcher_needs(cli, launcher, expected):
     script = cli("run", "--sbatch", *launcher.split(), "train.py").stdout
     assert [words for words in expected if words not in script] == []
+
+
+def test_a_ranks_exception_is_quoted_from_among_other_output(cli):
+    app = cli.script(f"{sys.executable} -c 'raise ValueError(\"bad batch\")'; echo cleaning up >&2; exit 1")
+    assert cli.json("mpirun", "-np", "1", f"./{app}")["facts"]["run.last_words"] == "ValueError: bad batch"

@@ -73,3 +73,16 @@ def test_a_rank_that_spins_in_mpi_is_seen_from_outside(mpi_program):
         finally:
             job.terminate()
             other.kill()
+
+
+def test_standalone_torchruns_under_srun_are_numbered_as_one_job():
+    torchrun = {"RANK": "1", "WORLD_SIZE": "2", "GROUP_WORLD_SIZE": "1", "TORCHELASTIC_RUN_ID": "none"}
+    placement = placement_in(torchrun | {"SLURM_PROCID": "1", "SLURM_STEP_NUM_TASKS": "2"})
+    assert (placement.rank, placement.size) == (3, 4)
+
+
+@pytest.mark.parametrize("words", ["train.py -- --r 3", "-- train.py --r 3"])
+def test_the_dashes_that_end_torchruns_options_do_not_reach_the_script(words, monkeypatch):
+    monkeypatch.setenv("PYTHON_EXEC", "python")
+    command = with_prefix(["torchrun", *words.split()], ["watch"])
+    assert command == "torchrun --no-python -- watch python -u train.py --r 3".split()
