@@ -15,7 +15,7 @@ from diagnose.probes.model.text import clean_lines
 from diagnose.probes.tools import cuda_errors, job_log, nccl_log
 from diagnose.probes.tools.launchers import takes_any_program
 from diagnose.ranks.folder import RanksFolder
-from diagnose.ranks.merge import merged
+from diagnose.ranks.merge import SOURCE, merged
 
 
 def ranks_evidence(folder: Path, manifest: Manifest, described: Evidence, launches: Sequence[Run]) -> Evidence:
@@ -26,7 +26,7 @@ def ranks_evidence(folder: Path, manifest: Manifest, described: Evidence, launch
     is_check = (folder / CHECK_FILE).is_file()
     evidence = merged(records, ranks.evidence_of, in_step=not is_check)
     if is_check:
-        compare_as_kept(folder, evidence, "ranks/*.json")
+        compare_as_kept(folder, evidence, SOURCE)
     # The launcher's command is the one to repeat, but it may have run on a login node.
     kept = ("run.started", "run.tools") if is_check else ("program.command", "run.options")
     evidence.add(CASE_FILE, {name: described.get(name) for name in ("program.name", *kept)})

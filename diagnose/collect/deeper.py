@@ -71,7 +71,7 @@ def _counters_step(recorder: Recorder, known: Evidence) -> Iterator[Step]:
     yield Step("ncu", f"Reading the counters of {name}", cost_s, count, "since a trace cannot see inside a kernel")
 
 
-def steps(recorder: Recorder, known: Evidence, tracer: NsysRuns | None) -> Iterator[Step]:
+def steps(recorder: Recorder, known: Evidence, nsys_runs: NsysRuns | None) -> Iterator[Step]:
     tools, earlier = recorder.toolbox.tools, {run.folder.name.partition("-")[2] for run in recorder.runs}
     if (
         "binary" in tools
@@ -85,16 +85,18 @@ def steps(recorder: Recorder, known: Evidence, tracer: NsysRuns | None) -> Itera
     if "node" in recorder.options.probes and recorder.toolbox.gpu_count and "node" not in earlier:
         does = "Checking the GPU with a known load"
         yield Step("node", does, _SHORT_CHECK_S, partial(_check_the_gpu, recorder, known), needs_suspicion=True)
-    if tracer is None:
+    if nsys_runs is None:
         return
     run_s = known.get("trace.duration_s") or 0
     if known.get("um.traced") and "page-faults" not in earlier:
 
         def count(_suspected: bool) -> None:
-            tracer.count_page_faults(recorder.left_s() / 4)
+            nsys_runs.count_page_faults(recorder.left_s() / 4)
 
-        yield Step("page-faults", "Counting page faults", 4 * tracer.overhead_s, count, "since managed pages migrated")
+        yield Step(
+            "page-faults", "Counting page faults", 4 * nsys_runs.overhead_s, count, "since managed pages migrated"
+        )
     if "stacks" in recorder.options.probes and known.get("trace.launches") and "stacks" not in earlier:
         limit_s = min(1.5 * run_s + 2, (known.get("time.startup_s") or 0) + _LONGEST_SAMPLING_S)
-        sample = partial(sample_stacks, tracer, bool(known.get("program.is_python")), limit_s)
-        yield Step("stacks", "Sampling the host's stacks", min(run_s, limit_s) + 2 * tracer.overhead_s, sample)
+        sample = partial(sample_stacks, nsys_runs, bool(known.get("program.is_python")), limit_s)
+        yield Step("stacks", "Sampling the host's stacks", min(run_s, limit_s) + 2 * nsys_runs.overhead_s, sample)

@@ -37,7 +37,7 @@ class FirstRuns:
     def __init__(self, recorder: Recorder) -> None:
         self.recorder, self.options = recorder, recorder.options
         tool = recorder.toolbox.tools.get("nsys")
-        self.tracer = NsysRuns(recorder, tool) if tool else None
+        self.nsys_runs = NsysRuns(recorder, tool) if tool else None
         # Where every run is stopped, for a program that is too long to repeat whole.
         self.limit_s: float | None = None
 
@@ -49,14 +49,14 @@ class FirstRuns:
 
     def _traced(self, step: str, limit_s: float | None) -> Run | None:
         """None if nsys fails, after which it is not tried again."""
-        if self.tracer is None:
+        if self.nsys_runs is None:
             return None
         try:
-            return self.tracer.run(step, limit_s)
+            return self.nsys_runs.run(step, limit_s)
         except ProbeFailed as error:
             if not self.recorder.traced_by("nsys"):
                 self.recorder.manifest.gaps |= dict.fromkeys(("nsys", "timing"), str(error))
-            self.tracer = None
+            self.nsys_runs = None
             return None
 
     def _undisturbed(self, limit_s: float | None) -> Run | None:
@@ -120,7 +120,7 @@ class FirstRuns:
         ) > _NOISY_S
         if noisy and pairs < 4:
             return False
-        if self.tracer is None:
+        if self.nsys_runs is None:
             return pairs > LEAST_PAIRS
         no_speed_up = (times.get("timing.profiled_low_ratio") or 0) > _NO_SPEED_UP_RATIO
         # The profiler's own start makes a run longer. A wide interval around that is not worth a long wait.
@@ -132,28 +132,28 @@ class FirstRuns:
     def compare(self, first: Run) -> None:
         recorder = self.recorder
         reserve_s = checkers.reserve_s(recorder)
-        overhead_s = self.tracer.overhead_s if self.tracer else 0.0
+        overhead_s = self.nsys_runs.overhead_s if self.nsys_runs else 0.0
         hung = (processes.read(first).get("host.idle_tail_s") or 0) >= _HUNG_S
         repeat = "timing" in self.options.probes and not hung and not recorder.on_another_node
         available_s = recorder.left_s() - reserve_s
         # A whole trace is worth more than several parts, so the program is cut only if it has to be.
         if first.cut_short or first.wall_s + overhead_s > recorder.left_s():
-            runs = (4.2 if repeat else 1) + bool(self.tracer and recorder.toolbox.tracer)
+            runs = (4.2 if repeat else 1) + bool(self.nsys_runs and recorder.toolbox.tracer)
             self.limit_s = max(2 * MIN_RUN_S, min(first.wall_s, available_s / runs - overhead_s / 2))
             recorder.manifest.further_command = self._again("--once")
         plain_s = traced_s = self.limit_s or first.wall_s
         # If there is time for only one whole trace, nsys makes it: it is the source for managed memory.
         both_fit = self.limit_s or available_s > 2 * first.wall_s + overhead_s
-        if (both_fit or not self.tracer) and all(run.cut_short for run in recorder.traced_by(TOOL)):
+        if (both_fit or not self.nsys_runs) and all(run.cut_short for run in recorder.traced_by(TOOL)):
             self._undisturbed(self.limit_s or max(available_s / 2, 1.5 * plain_s + 1))
         pair = 0
-        while (self.tracer and not pair and not recorder.traced_by("nsys")) or (
+        while (self.nsys_runs and not pair and not recorder.traced_by("nsys")) or (
             repeat and not self._times_are_clear(pair)
         ):
             pair += 1
-            if self.tracer:
+            if self.nsys_runs:
                 # The first trace may eat into the checkers' time.
-                room_s = recorder.left_s() - self.tracer.overhead_s - (reserve_s if pair > 1 else 0)
+                room_s = recorder.left_s() - self.nsys_runs.overhead_s - (reserve_s if pair > 1 else 0)
                 if room_s < (traced_s if pair > 1 else MIN_RUN_S):
                     if pair == 1:
                         recorder.manifest.gaps["nsys"] = "the budget ran out; raise --budget"

@@ -31,20 +31,20 @@ def _keep_places(run: Run, export: Path, py_spy_output: Path | None) -> None:
         write_json(run.folder / STACKS_FILE, places_in(gaps, samples))
 
 
-def sample_stacks(tracer: NsysRuns, is_python: bool, limit_s: float, _suspected: bool = True) -> None:
-    recorder = tracer.recorder
+def sample_stacks(nsys_runs: NsysRuns, is_python: bool, limit_s: float, _suspected: bool = True) -> None:
+    recorder = nsys_runs.recorder
     stem = recorder.runner.scratch / "stacks"
     output = stem.with_suffix(".json") if is_python else None
     if output:
         sampler = stack_samples.py_spy_command(find_tool("py-spy"), output, limit_s)
-        launch = replace(nsys.launch(tracer.tool, stem, limit_s, "python-stacks"), inside=sampler)
-    elif nsys.can_sample(tracer.tool):
-        launch = nsys.launch(tracer.tool, stem, limit_s, "native-stacks")
+        launch = replace(nsys.launch(nsys_runs.tool, stem, limit_s, "python-stacks"), inside=sampler)
+    elif nsys.can_sample(nsys_runs.tool):
+        launch = nsys.launch(nsys_runs.tool, stem, limit_s, "native-stacks")
     else:
         raise ProbeFailed("this node does not let nsys sample the CPU; `nsys status -e` says why")
     try:
         run = recorder.run("under nsys, with stacks", "stacks", lambda _: launch, limit_s)
-        _keep_places(run, tracer.export(nsys.report_at(stem)), output)
+        _keep_places(run, nsys_runs.export(nsys.report_at(stem)), output)
     except (UnreadableInput, sqlite3.Error, LookupError, TypeError) as error:
         raise ProbeFailed(f"the stack samples could not be read: {error}") from error
     finally:

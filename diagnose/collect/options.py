@@ -96,6 +96,11 @@ class Options:
         return self.budget_s or (math.inf if self.once else DEFAULT_BUDGET_S)
 
     @property
+    def one_run_s(self) -> float:
+        """The limit for a run that has the whole budget to itself."""
+        return min(self.total_s, self.stop_after_s or math.inf)
+
+    @property
     def trace_limit_bytes(self) -> float:
         return 1e6 * max(_TRACE_LIMIT_MB, self.case_limit_mb)
 

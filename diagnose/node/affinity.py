@@ -13,6 +13,7 @@ from dataclasses import asdict, dataclass, replace
 from diagnose.probes.model.errors import DiagnoseError, ProbeFailed
 from diagnose.probes.model.runner import call
 from diagnose.probes.model.text import clean_lines
+from diagnose.probes.model.units import core_list
 from diagnose.probes.tools.locate import HOW_TO_GET
 from diagnose.probes.tools.smi_topology import Neighbourhood, neighbourhoods, numbers_in
 
@@ -65,15 +66,9 @@ def visible_topology() -> list[Neighbourhood]:
     return [each for each in gpus if each.gpu in visible] if visible else gpus
 
 
-def _as_ranges(cores: Sequence[int]) -> str:
-    starts = [core for core in cores if core - 1 not in cores]
-    ends = [core for core in cores if core + 1 not in cores]
-    return ",".join(f"{start}-{end}" if end > start else str(start) for start, end in zip(starts, ends, strict=True))
-
-
 def _share_of(cores: Sequence[int], position: int, sharers: int) -> list[int]:
     """A slice of each range, since a socket's later ranges are usually the second threads of its first."""
-    ranges = [numbers_in(part) for part in _as_ranges(cores).split(",")]
+    ranges = [numbers_in(part) for part in core_list(cores).split(",")]
     if any(len(each) < sharers for each in ranges):
         ranges = [list(cores)]
     share = [
@@ -104,7 +99,7 @@ def suggest_affinity(
 
     return Affinity(
         listed([each.gpu for each in chosen]),
-        listed([_as_ranges(sorted(share)) for share in cores]),
+        listed([core_list(sorted(share)) for share in cores]),
         listed([each.numa_node for each in chosen if each.numa_node is not None]),
         listed(adapters),
     )

@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import math
 import os
-import shlex
 import shutil
 import socket
 import threading
@@ -19,10 +18,9 @@ from diagnose.collect.opening import new_scratch, noting_signals
 from diagnose.collect.progress import Progress
 from diagnose.collect.toolbox import Toolbox, find_gpus
 from diagnose.node.baseline import keep_settings
-from diagnose.node.suite_launch import launcher_command
+from diagnose.node.suite_launch import job_nodes, launcher_command, words_of
 from diagnose.probes.derived.gpu_peers import Rates
 from diagnose.probes.derived.gpu_use import gpu_evidence
-from diagnose.probes.model.errors import DiagnoseError
 from diagnose.probes.model.evidence import Evidence
 from diagnose.probes.model.placement import Placement, node_name, placement_in
 from diagnose.probes.model.ranks import RankRecord
@@ -91,7 +89,7 @@ def check_own_gpus(placement: Placement, folder: RanksFolder, seconds: float, in
         with noting_signals(interrupted):
             runner = Runner((), scratch, InputReplay(scratch, -1), interrupted, beat)
             run = runner.run(order.launch(nccl_variables(scratch)), scratch / "001-check", order.limit_s, watchers)
-        evidence = gpu_evidence([run], checked_uuids(run), run.wall_s) if checked_uuids(run) else Evidence()
+        evidence = gpu_evidence([run], uuids, run.wall_s) if (uuids := checked_uuids(run)) else Evidence()
         evidence.add(run.source(), {"machine.driver_version": toolbox.gpus.driver_version if toolbox.gpus else None})
         add_results(evidence, run)
         evidence.absorb(nccl_evidence(scratch))
@@ -107,10 +105,7 @@ def check_own_gpus(placement: Placement, folder: RanksFolder, seconds: float, in
 
 def _launch(request: CheckRequest, nodes: int, case: Path, interrupted: threading.Event) -> None:
     limit_s = Order(request.seconds).limit_s
-    try:
-        further = shlex.split(request.launcher_options or "")
-    except ValueError as error:
-        raise DiagnoseError(f"--launcher-options: {str(error).lower()}") from error
+    further = words_of("--launcher-options", request.launcher_options)
     launcher = launcher_command(request.launcher, nodes, request.ranks_per_node or 1, limit_s + 60, further)
     own = [_NAME, f"--output={case.absolute()}", f"--seconds={request.seconds}", "--for-launcher"]
     run_ranks([*launcher, *OURSELVES, *own], RanksFolder(case), limit_s, interrupted)
@@ -119,8 +114,7 @@ def _launch(request: CheckRequest, nodes: int, case: Path, interrupted: threadin
 def run_check(request: CheckRequest, interrupted: threading.Event) -> Path | None:
     """The case, in the one process that is to give the verdict."""
     placement = placement_in(os.environ)
-    allotted = os.environ.get("SLURM_JOB_NUM_NODES", "")
-    nodes = request.nodes or (int(allotted) if allotted.isdecimal() and placement is None else 1)
+    nodes = request.nodes or (job_nodes() if placement is None else 1)
     if placement is None or placement.rank == 0:
         Progress(math.inf).say(f"Checking the job's GPUs, for about {request.seconds:g} s.")
     if placement and placement.size > 1:

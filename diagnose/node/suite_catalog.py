@@ -148,12 +148,3 @@ def find_program(suite: Suite, operation: Operation, folder: Path | None = None)
             if found := next(filter(shutil.which, (path for each in patterns for path in sorted(glob.glob(each)))), ""):
                 return Path(found).absolute()
     return None
-
-
-def installed_suites(folder: Path | None = None) -> dict[str, list[str]]:
-    """The operations that can run here, by suite."""
-    found = {
-        name: [op for op, operation in suite.operations.items() if find_program(suite, operation, folder)]
-        for name, suite in SUITES.items()
-    }
-    return {name: operations for name, operations in found.items() if operations}

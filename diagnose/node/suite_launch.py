@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import os
+import shlex
 import shutil
 import subprocess
 from collections.abc import Sequence
@@ -15,6 +16,18 @@ from diagnose.probes.model.runner import call, kill_tree
 LAUNCHERS = ("srun", "mpirun")
 _ANSWER_S = 30
 _GRACE_S = 15
+
+
+def words_of(option: str, text: str | None) -> list[str]:
+    try:
+        return shlex.split(text or "")
+    except ValueError as error:
+        raise DiagnoseError(f"{option}: {str(error).lower()}") from error
+
+
+def job_nodes() -> int:
+    allotted = os.environ.get("SLURM_JOB_NUM_NODES", "")
+    return int(allotted) if allotted.isdecimal() else 1
 
 
 def _srun(nodes: int, ranks_per_node: int, timeout_s: float, extra: Sequence[str]) -> list[str]:

@@ -15,10 +15,10 @@ from pathlib import Path
 
 from diagnose.analysis import diagnose_pieces
 from diagnose.engine.result import Diagnosis
-from diagnose.engine.rulebook import Rulebook, load_rules
+from diagnose.engine.rulebook import Rulebook
 from diagnose.node.affinity import Affinity, suggest_affinity, visible_topology
 from diagnose.node.suite_catalog import GEMM, Operation, Suite, find_program, suite_named
-from diagnose.node.suite_launch import launcher_command, run_logged
+from diagnose.node.suite_launch import job_nodes, launcher_command, run_logged, words_of
 from diagnose.pooling import Piece
 from diagnose.probes.model.errors import DiagnoseError, ProbeFailed
 from diagnose.probes.model.evidence import Evidence
@@ -67,13 +67,6 @@ class SuitePlan:
         return self.nodes * self.ranks_per_node
 
 
-def _words(option: str, text: str | None) -> list[str]:
-    try:
-        return shlex.split(text or "")
-    except ValueError as error:
-        raise DiagnoseError(f"{option}: {str(error).lower()}") from error
-
-
 def _gpus_here() -> int:
     try:
         return len(visible_topology())
@@ -86,13 +79,11 @@ def _placement(request: SuiteRequest, suite: Suite, operation: Operation) -> tup
     for option, count in (("--nodes", request.nodes), ("--ranks-per-node", request.ranks_per_node)):
         if count is not None and count < 1:
             raise DiagnoseError(f"{option} must be at least 1")
-    allotted = os.environ.get("SLURM_JOB_NUM_NODES", "")
-    job_nodes = int(allotted) if allotted.isdecimal() else 1
     per_node = request.ranks_per_node or min(map(len, request.affinity.lists().values()), default=None)
     if operation.needs_two_ranks:
-        nodes = request.nodes or (1 if per_node == 2 else min(2, job_nodes))
+        nodes = request.nodes or (1 if per_node == 2 else min(2, job_nodes()))
         return nodes, request.ranks_per_node or (2 if nodes == 1 else 1)
-    nodes = request.nodes or job_nodes
+    nodes = request.nodes or job_nodes()
     return nodes, per_node or _gpus_here() or (1 if suite.needs_gpus or nodes > 1 else 2)
 
 
@@ -131,7 +122,9 @@ def _wrapper_command(program: Path, suite: Suite, name: str, request: SuiteReque
 def _direct_command(
     program: Path, suite: Suite, request: SuiteRequest, affinity: Affinity, under_mpirun: bool
 ) -> list[str]:
-    parameters = suite.default_parameters if request.parameters is None else _words("--test-params", request.parameters)
+    parameters = (
+        suite.default_parameters if request.parameters is None else words_of("--test-params", request.parameters)
+    )
     settings = [f"UCX_TLS={request.ucx_tls}"] if request.ucx_tls else []
     if suite.name.startswith("nvshmem") and under_mpirun:
         # Or they would look for a PMI library, which mpirun does not offer them.
@@ -157,7 +150,7 @@ def plan_suite(request: SuiteRequest) -> SuitePlan:
         raise DiagnoseError(
             f"{operation.programs[-1]} of {suite.title} is not in {where}: load its module, or name its folder"
         )
-    extra = _words("--launcher-options", request.launcher_options)
+    extra = words_of("--launcher-options", request.launcher_options)
     launcher = launcher_command(request.launcher, nodes, ranks_per_node, request.timeout_s, extra)
     if suite.is_wrapper:
         benchmark = _wrapper_command(program, suite, name, request, affinity)
@@ -206,9 +199,8 @@ def _without_a_finding(plan: SuitePlan, status: int | None, log: Path) -> tuple[
     return "No fault found, but only a run on good nodes can show what these figures should be.", step
 
 
-def run_plan(plan: SuitePlan, folder: Path, rules: Rulebook | None = None) -> Diagnosis:
+def run_plan(plan: SuitePlan, folder: Path, rules: Rulebook) -> Diagnosis:
     """The raw output stays in `folder`, in the file that the diagnosis's `inputs` name."""
-    rules = rules or load_rules()
     log = _new_log(plan, folder)
     status = run_logged(plan.command, log, plan.timeout_s)
     lines = read_lines(log)
@@ -228,7 +220,3 @@ def run_plan(plan: SuitePlan, folder: Path, rules: Rulebook | None = None) -> Di
     if not diagnosis.findings:
         diagnosis.summary, diagnosis.next_step = _without_a_finding(plan, status, log)
     return diagnosis
-
-
-def run_suite(request: SuiteRequest, folder: Path, rules: Rulebook | None = None) -> Diagnosis:
-    return run_plan(plan_suite(request), folder, rules)

@@ -30,7 +30,7 @@ def _needing(name: str, rules: Rulebook) -> str:
 def outline(options: Options, toolbox: Toolbox, rules: Rulebook) -> Iterator[str]:
     traced = "nsys" in toolbox.tools
     if options.once:
-        limit_s = min(options.total_s, options.stop_after_s or options.total_s)
+        limit_s = options.one_run_s
         end = "to its end" if limit_s == float("inf") else f"for at most {limit_s:g} s"
         kind = "run under nsys" if traced else "run under the built-in tracer" if toolbox.tracer else "plain run"
         yield f"one {kind}, {end}"

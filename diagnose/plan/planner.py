@@ -23,7 +23,7 @@ def _follow_the_evidence(recorder: Recorder, first_runs: FirstRuns, rules: Ruleb
     while not recorder.interrupted.is_set():
         known = recorder.known()
         slices = checkers.steps(recorder, known, made)
-        steps: list[Step] = [*deeper.steps(recorder, known, first_runs.tracer), *slices]
+        steps: list[Step] = [*deeper.steps(recorder, known, first_runs.nsys_runs), *slices]
         steps += experiments.steps(recorder, known, first_runs.limit_s)
         reserve_s = checkers.least_s(slices)
         recorder.reserve_s = max(reserve_s, checkers.reserve_s(recorder) if slices else 0.0)

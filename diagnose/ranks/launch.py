@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import shlex
 import shutil
-import sys
 import threading
 import time
 from collections.abc import Sequence
@@ -21,20 +20,15 @@ from diagnose.collect.toolbox import Toolbox
 from diagnose.probes.model.errors import DiagnoseError
 from diagnose.probes.model.names import program_name
 from diagnose.probes.model.replay import InputReplay
-from diagnose.probes.model.runner import Launch, Runner, call, last_line
+from diagnose.probes.model.runner import Launch, Runner, call, last_line, own_command
 from diagnose.probes.model.secrets import mask_secrets
 from diagnose.probes.tools.launchers import launched_program, launcher_words, with_prefix
 from diagnose.ranks.folder import RanksFolder
 
-# With -m, a file of the user's named diagnose.py would be run in our place.
-OURSELVES = (sys.executable, "-c", "import sys; del sys.path[0]; from diagnose.cli import main; main()")
+OURSELVES = own_command("diagnose.cli")
 _WATCHED_PROBES = ("tracer", "gpu", "processes")
 # For the ranks to stop their programs and report, before the launcher itself is stopped.
 _WIND_UP_S, _WIND_UP_WHEN_INTERRUPTED_S = 90.0, 15.0
-
-
-def limit_s(options: Options) -> float:
-    return min(options.total_s, options.stop_after_s or math.inf)
 
 
 def skip_flags(options: Options) -> list[str]:
@@ -44,7 +38,7 @@ def skip_flags(options: Options) -> list[str]:
 def command_for(program: Program, options: Options, case: Path) -> list[str]:
     return with_prefix(
         program.command,
-        [*OURSELVES, "watch", f"--output={case}", f"--for-run={limit_s(options)}", *skip_flags(options)],
+        [*OURSELVES, "watch", f"--output={case}", f"--for-run={options.one_run_s}", *skip_flags(options)],
     )
 
 
@@ -100,15 +94,15 @@ def collect_ranks(program: Program, options: Options, interrupted: threading.Eve
     inner = launched_program(program.command)
     if options.resume:
         raise DiagnoseError("--resume is for one process; a job of many ranks is diagnosed from a single run")
-    if options.prepare and (answer := call(["sh", "-c", options.prepare], limit_s(options), locale=None)).status:
+    if options.prepare and (answer := call(["sh", "-c", options.prepare], options.one_run_s, locale=None)).status:
         raise DiagnoseError(f"--prepare exited with status {answer.status}: {mask_secrets(answer.last_line)}")
     manifest = manifest_for(replace(program, name=program_name(inner) or program.name), options, Toolbox())
     manifest.gaps, manifest.launcher_words = {}, len(launcher_words(program.command))
     case = create_case_folder(options.output, manifest.name)
     manifest.save(case)
-    within = f", for at most {limit_s(options):g} s" if math.isfinite(limit_s(options)) else ""
+    within = f", for at most {options.one_run_s:g} s" if math.isfinite(options.one_run_s) else ""
     Progress(math.inf).say(f"Running {mask_secrets(shlex.join(program.command))} once{within}, and watching each rank.")
-    run_ranks(command_for(program, options, case.absolute()), RanksFolder(case), limit_s(options), interrupted)
+    run_ranks(command_for(program, options, case.absolute()), RanksFolder(case), options.one_run_s, interrupted)
     manifest.interrupted = interrupted.is_set()
     manifest.save(case)
     return case

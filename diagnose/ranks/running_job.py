@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import json
 import os
-import sys
 import time
 from collections.abc import Iterator
 from typing import Any
@@ -14,13 +13,13 @@ from diagnose.probes.model.errors import ProbeFailed
 from diagnose.probes.model.evidence import Evidence
 from diagnose.probes.model.job import JobRecord
 from diagnose.probes.model.ranks import RankRecord
-from diagnose.probes.model.runner import call
+from diagnose.probes.model.runner import call, own_command
 from diagnose.probes.tools.slurm import log_files
 from diagnose.ranks.merge import merged
 from diagnose.ranks.node_sampler import MARK
 
 _SOURCE = "srun --overlap"
-_START = f"import sys; del sys.path[0]; from diagnose.ranks.node_sampler import main; main()  # {MARK}"
+_SAMPLER = own_command("diagnose.ranks.node_sampler", f"  # {MARK}")
 _LAUNCH_S = 60
 _ALL_WAITING_SHARE = 0.995
 
@@ -37,7 +36,7 @@ def _command(job: JobRecord, seconds: float) -> list[str]:
     step = [f"--jobid={job.id}", "--overlap", f"--nodes={nodes}", f"--ntasks={nodes}", "--ntasks-per-node=1"]
     # A line of many kilobytes from each node must arrive whole, which the label lets us restore.
     quiet = ["--job-name=diagnose", "--mpi=none", "--cpu-bind=none", "--kill-on-bad-exit=0", "--label", "--chdir=/"]
-    return ["env", *unset, "srun", *step, *quiet, sys.executable, "-c", _START, job.id, str(seconds)]
+    return ["env", *unset, "srun", *step, *quiet, *_SAMPLER, job.id, str(seconds)]
 
 
 def _samples_in(text: str) -> Iterator[dict[str, Any]]:

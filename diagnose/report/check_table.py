@@ -16,7 +16,7 @@ _NOTABLE_DROP_SHARE = 0.3
 
 
 def _fact(measure: Measure, facts: Facts) -> str:
-    return measure.least_fact if measure.is_sustained and facts.get("node.statistic") == "min" else measure.fact
+    return measure.fact_by(facts.get("node.statistic"))
 
 
 def _rates(gpus: Sequence[Facts], facts: Facts) -> list[list[str]]:

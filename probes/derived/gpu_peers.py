@@ -43,21 +43,21 @@ def typical_rates(evidence: Evidence) -> dict[str, dict[str, float]]:
 
 
 def _worst(
-    facts: Mapping[str, Any], measures: Sequence[Measure], by_least: bool, standards: Mapping[str, Rates]
+    facts: Mapping[str, Any], measures: Sequence[Measure], statistic: str, standards: Mapping[str, Rates]
 ) -> tuple[float | None, str | None]:
     shares = []
     for whose, rates in standards.items():
         for measure in measures:
-            fact = measure.least_fact if by_least and measure.is_sustained else measure.fact
+            fact = measure.fact_by(statistic)
             if fact in facts and (usual := rates.get(facts["check.model"], {}).get(fact)):
                 ours, theirs = (with_unit(fact, value) for value in (facts[fact], usual))
                 shares.append((facts[fact] / usual, f"{measure.label} runs at {ours}, against {theirs} {whose}"))
     return min(shares, default=(None, None))
 
 
-def _comparison(facts: Mapping[str, Any], by_least: bool, standards: Mapping[str, Rates]) -> dict[str, Any]:
-    lag_share, lag = _worst(facts, SUSTAINED, by_least, standards)
-    link_share, link = _worst(facts, _LINKS, by_least, standards)
+def _comparison(facts: Mapping[str, Any], statistic: str, standards: Mapping[str, Rates]) -> dict[str, Any]:
+    lag_share, lag = _worst(facts, SUSTAINED, statistic, standards)
+    link_share, link = _worst(facts, _LINKS, statistic, standards)
     shares = {name: facts[f"check.{name}_share"] for name in _FLOORS if f"check.{name}_share" in facts}
     low = (
         f"{MEASURES[name].label} reaches only {percent(share)} of its peak"
@@ -81,7 +81,7 @@ def add_comparisons(evidence: Evidence, source: str, baseline: Rates | None = No
     peers = {model: rates for model, rates in peers.items() if models.count(model) > 1}
     standards = {"on its peers": peers, "in the site's baseline": baseline or {}}
     for gpu in checked_gpus(evidence):
-        evidence.add(source, _comparison(evidence.values[gpu], statistic == "min", standards), gpu)
+        evidence.add(source, _comparison(evidence.values[gpu], statistic, standards), gpu)
     slow = sorted(
         (facts for facts in gpus if facts.get("check.is_slow")), key=lambda facts: facts.get("check.lag_share", 0)
     )

@@ -43,6 +43,11 @@ def _next_signal(timeout_s: float) -> int | None:
     return arrived if arrived in _PASSED_ON else None
 
 
+def _tree_of(pid: int) -> list[psutil.Process]:
+    program = psutil.Process(pid)
+    return [program, *program.children(recursive=True)]
+
+
 class _Witness:
     """A sibling of the program. A signal that reaches it went to the whole job, so the program has it already."""
 
@@ -90,14 +95,15 @@ class _Sampling:
     def take(self, elapsed_s: float, pid: int) -> None:
         started = time.monotonic()
         self.count += 1
-        for watcher in self.watchers:
-            # No fault in the looking may end the job.
-            with contextlib.suppress(Exception):
-                program = psutil.Process(pid)
-                watcher.sample(elapsed_s, [program, *program.children(recursive=True)])
-            if self.count == _MOST_SAMPLES:
-                watcher.thin()
+        # No fault in the looking may end the job, or cost another watcher its sample.
+        with contextlib.suppress(Exception):
+            tree = _tree_of(pid) if self.watchers else []
+            for watcher in self.watchers:
+                with contextlib.suppress(Exception):
+                    watcher.sample(elapsed_s, tree)
         if self.count == _MOST_SAMPLES:
+            for watcher in self.watchers:
+                watcher.thin()
             self.count, self.interval_s = self.count // 2, 2 * self.interval_s
         # Never more than a twentieth of one core.
         self.next_s = elapsed_s + max(self.interval_s, min(_LONGEST_SLEEP_S, 20 * (time.monotonic() - started)))
@@ -138,8 +144,7 @@ class Passthrough:
 
     def _stop(self) -> None:
         with contextlib.suppress(psutil.Error):
-            program = psutil.Process(self._program.pid)
-            for process in (program, *program.children(recursive=True)):
+            for process in _tree_of(self._program.pid):
                 with contextlib.suppress(psutil.Error):
                     process.terminate()
         with contextlib.suppress(subprocess.TimeoutExpired):

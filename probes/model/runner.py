@@ -45,6 +45,11 @@ class ToolOutput:
         return last_line(self.text)
 
 
+def own_command(module: str, remark: str = "") -> list[str]:
+    """Calls the module's `main`. With -m, a file of the user's named diagnose.py would be run in our place."""
+    return [sys.executable, "-c", f"import sys; del sys.path[0]; from {module} import main; main(){remark}"]
+
+
 def last_line(text: str) -> str:
     return (text.strip().splitlines() or ["it printed nothing"])[-1].strip()[:300]
 

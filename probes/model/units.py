@@ -44,15 +44,19 @@ def _stretches(numbers: Sequence[int]) -> list[list[int]]:
     return [[number for _, number in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])]
 
 
+def _as_range(stretch: Sequence[int]) -> str:
+    return f"{stretch[0]}-{stretch[-1]}" if len(stretch) > 1 else str(stretch[0])
+
+
 def core_list(cores: Sequence[int]) -> str:
     """As taskset takes it, such as 0-15,32-47."""
-    return ",".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in _stretches(cores))
+    return ",".join(map(_as_range, _stretches(cores)))
 
 
 def number_list(numbers: Sequence[int], most_parts: int = 8) -> str:
     """Such as 2, 8-11."""
     runs = _stretches(sorted(numbers))
-    parts = [f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs[:most_parts]]
+    parts = map(_as_range, runs[:most_parts])
     return ", ".join(parts) + (f" and {sum(map(len, runs[most_parts:])):,} more" if runs[most_parts:] else "")
 
 

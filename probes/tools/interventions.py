@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from diagnose.probes.model.evidence import Evidence
+from diagnose.probes.tools.smi_topology import numbers_in
 
 PADDING_VARIABLE = "DIAGNOSE_PADDING"
 # From a few bytes to several pages, and spread evenly over the offsets within a word, a cache line and a page.
@@ -115,9 +116,8 @@ def _fewer_threads(known: Evidence, _: Path) -> Design:
 
 def _near_cores(known: Evidence, _: Path) -> Design:
     listed = ",".join(filter(None, (known.get("gpu.near_cores", gpu) for gpu in known.subjects("gpu"))))
-    spans = [[int(end) for end in span.split("-")] for span in listed.split(",") if span]
     own = os.sched_getaffinity(0)
-    near = tuple(core for core in sorted(own) if any(span[0] <= core <= span[-1] for span in spans))
+    near = tuple(sorted(own.intersection(numbers_in(listed))))
     line = f"taskset -c {','.join(map(str, near))} PROGRAM"
     return Design([Setting(line, cores=near)] if 0 < len(near) < len(own) else [])
 

@@ -21,6 +21,9 @@ class Measure:
     def least_fact(self) -> str:
         return f"check.{self.name}_min_{self.unit}"
 
+    def fact_by(self, statistic: object) -> str:
+        return self.least_fact if self.is_sustained and statistic == "min" else self.fact
+
 
 MEASURES = {
     measure.name: measure

@@ -14,7 +14,6 @@ from typing import Any
 
 from diagnose.probes.tools.locate import toolkit_roots, wheel_sites
 
-OUT_OF_MEMORY = 2
 # CUdevice_attribute
 _ATTRIBUTES = {"processors": 16, "clock_khz": 13, "memory_khz": 36, "bus_bits": 37, "major": 75, "minor": 76}
 _WINDOW_S = 0.25

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import json
 import os
-import sys
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from diagnose.probes.model.runner import Launch
+from diagnose.probes.model.runner import Launch, own_command
 
 TOOL = "node"
-_START = "import sys; del sys.path[0]; from diagnose.probes.tools.gpu_check.worker import main; main()"
+_WORKER = own_command("diagnose.probes.tools.gpu_check.worker")
 _ENVIRONMENT = {
     # FP32 is to be computed as FP32, and nothing is to be timed one launch at a time.
     "NVIDIA_TF32_OVERRIDE": "0",
@@ -61,5 +60,5 @@ class Order:
         return 2 * self.seconds + 90
 
     def launch(self, variables: dict[str, str] | None = None) -> Launch:
-        command = [sys.executable, "-c", _START, json.dumps(asdict(self))]
+        command = [*_WORKER, json.dumps(asdict(self))]
         return Launch("checker", TOOL, command=command, environment=_ENVIRONMENT | (variables or {}))

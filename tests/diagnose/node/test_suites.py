@@ -9,8 +9,8 @@ import pytest
 
 from diagnose.analysis import analyze
 from diagnose.node.affinity import Affinity, suggest_affinity
-from diagnose.node.suite_catalog import installed_suites
-from diagnose.node.suites import SuiteRequest, plan_suite, run_suite
+from diagnose.node.suite_catalog import SUITES, find_program
+from diagnose.node.suites import SuiteRequest, plan_suite, run_plan
 from diagnose.probes.model.errors import DiagnoseError
 from diagnose.probes.model.text import clean_lines
 from diagnose.probes.tools.smi_topology import neighbourhoods
@@ -34,6 +34,10 @@ SAYS_ITS_PLACE = (
     f'echo "rank {RANK} node=$SLURMD_NODENAME gpus=$CUDA_VISIBLE_DEVICES local=$LOCAL_RANK'
     ' ucx=$UCX_NET_DEVICES cores=$(grep Cpus_allowed_list /proc/self/status | cut -f2) words=$*"'
 )
+
+
+def run_suite(request, folder, rules):
+    return run_plan(plan_suite(request), folder, rules)
 
 
 @pytest.fixture(autouse=True)
@@ -175,6 +179,14 @@ def test_refusals_launch_nothing(install, tmp_path, rules, asked, message):
     with pytest.raises(DiagnoseError, match=re.escape(message)):
         run_suite(asked, tmp_path / "out", rules)
     assert not (tmp_path / "launched").exists() and not (tmp_path / "out").exists()
+
+
+def installed_suites(folder):
+    found = {
+        name: [op for op, operation in suite.operations.items() if find_program(suite, operation, folder)]
+        for name, suite in SUITES.items()
+    }
+    return {name: operations for name, operations in found.items() if operations}
 
 
 def test_what_is_installed(install, tmp_path):
