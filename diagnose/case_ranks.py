@@ -41,7 +41,7 @@ def ranks_evidence(folder: Path, manifest: Manifest, described: Evidence, launch
                 evidence.absorb(found)
             if stream == "stderr":
                 exception = job_log.first_exception(lines)
-                last_words = exception or job_log.last_words_before_the_launchers(lines)
+                last_words = exception or job_log.last_words(job_log.before_the_first_failed_task(lines))
                 facts = {
                     "ranks.exception": exception,
                     "run.last_words": last_words if evidence.get("run.failed") else None,

@@ -13,11 +13,10 @@ from diagnose.pooling import Piece
 from diagnose.probes.model.errors import UnreadableInput
 from diagnose.probes.model.evidence import Evidence
 from diagnose.probes.model.job import JobRecord
-from diagnose.probes.model.secrets import mask_secrets
 from diagnose.probes.model.text import clean_lines, decode
 from diagnose.probes.model.units import byte_size
 from diagnose.probes.text_formats import MALFORMED, read_text
-from diagnose.probes.tools.job_log import LAUNCHERS_LINE
+from diagnose.probes.tools.job_log import last_words
 from diagnose.probes.tools.job_records import job_evidence
 from diagnose.probes.tools.slurm import log_files
 
@@ -58,9 +57,8 @@ def _log_evidence(path: Path, job: JobRecord, record: Evidence) -> list[Evidence
         record.notes.append(f"Read the first {byte_size(_HEAD_BYTES)} and the last {byte_size(_TAIL_BYTES)} of {path}.")
     if _is_written_after(path, job):
         record.warnings.append(f"{path} changed after the job ended, so it may be a later job's")
-    last_words = next((line for line in reversed(lines) if line.strip() and not LAUNCHERS_LINE.match(line)), None)
-    if last_words and record.get("run.failed"):
-        record.add(source, {"run.last_words": mask_secrets(last_words).strip()[:300]})
+    if record.get("run.failed"):
+        record.add(source, {"run.last_words": last_words(lines)})
     watched = next(filter(None, map(_WATCHED.fullmatch, reversed(lines))), None)
     if watched and is_case(case := path.parent / watched[1]):
         record.add(source, {"run.further_command": f"diagnose analyze {shlex.quote(str(case))}"})

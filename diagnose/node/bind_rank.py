@@ -11,6 +11,7 @@ import json
 import os
 import sys
 
+REFUSAL = "diagnose: local rank "
 # An MPI's own comes first: under mpirun in a job, Slurm's describes only the launcher's daemon.
 _LOCAL_RANK = ("OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "MV2_COMM_WORLD_LOCAL_RANK", "SLURM_LOCALID")
 
@@ -52,9 +53,9 @@ def main(lists: dict[str, list[str]], command: list[str]) -> None:
             command = ["numactl", f"--membind={lists['mem'][rank]}", *command]
         os.execvp(command[0], command)
     except ValueError as error:
-        sys.exit(f"diagnose: local rank {rank}: {error}")
+        sys.exit(f"{REFUSAL}{rank}: {error}")
     except OSError as error:
-        sys.exit(f"diagnose: local rank {rank}: {command[0]}: {error.strerror}")
+        sys.exit(f"{REFUSAL}{rank}: {command[0]}: {error.strerror}")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Starts a benchmark's ranks with srun or mpirun, and keeps all that they print."""
+"""The srun or mpirun command that starts a benchmark's ranks."""
 
 from __future__ import annotations
 
@@ -6,16 +6,13 @@ import math
 import os
 import shlex
 import shutil
-import subprocess
 from collections.abc import Sequence
-from pathlib import Path
 
-from diagnose.probes.model.errors import DiagnoseError, ProbeFailed
-from diagnose.probes.model.runner import call, kill_tree
+from diagnose.probes.model.errors import DiagnoseError
+from diagnose.probes.model.runner import call
 
 LAUNCHERS = ("srun", "mpirun")
 _ANSWER_S = 30
-_GRACE_S = 15
 
 
 def words_of(option: str, text: str | None) -> list[str]:
@@ -67,29 +64,3 @@ def launcher_command(
     return (
         _srun(nodes, ranks_per_node, timeout_s, extra) if launcher == "srun" else _mpirun(nodes, ranks_per_node, extra)
     )
-
-
-def run_logged(command: Sequence[str], log: Path, timeout_s: float) -> int | None:
-    """Appends both streams to `log`. Returns the exit status, or None if the time ran out.
-
-    Unlike `call`, it keeps partial output, and gives the launcher time to end its ranks on other nodes.
-    """
-    with log.open("ab") as file:
-        try:
-            process = subprocess.Popen(
-                command, stdin=subprocess.DEVNULL, stdout=file, stderr=file, start_new_session=True
-            )
-        except OSError as error:
-            raise ProbeFailed(f"{command[0]} cannot start: {error.strerror}") from error
-    try:
-        return process.wait(timeout_s)
-    except subprocess.TimeoutExpired:
-        return None
-    finally:
-        if process.poll() is None:
-            process.terminate()
-            try:
-                process.wait(_GRACE_S)
-            except subprocess.TimeoutExpired:
-                kill_tree(process.pid)
-                process.wait()

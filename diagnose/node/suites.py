@@ -17,19 +17,22 @@ from diagnose.analysis import diagnose_pieces
 from diagnose.engine.result import Diagnosis
 from diagnose.engine.rulebook import Rulebook
 from diagnose.node.affinity import Affinity, suggest_affinity, visible_topology
+from diagnose.node.bind_rank import REFUSAL
 from diagnose.node.suite_catalog import GEMM, Operation, Suite, find_program, suite_named
-from diagnose.node.suite_launch import job_nodes, launcher_command, run_logged, words_of
+from diagnose.node.suite_launch import job_nodes, launcher_command, words_of
 from diagnose.pooling import Piece
 from diagnose.probes.model.errors import DiagnoseError, ProbeFailed
 from diagnose.probes.model.evidence import Evidence
 from diagnose.probes.model.files import read_lines
+from diagnose.probes.model.runner import call_logged
 from diagnose.probes.model.secrets import mask_secrets
 from diagnose.probes.model.sweep import placement_line
 from diagnose.probes.model.units import plural, seconds
 from diagnose.probes.text_formats import MALFORMED, read_text
+from diagnose.probes.tools.job_log import last_words
 
 _BIND_RANK = Path(__file__).with_name("bind_rank.py")
-_LAUNCHERS_OWN = ("srun:", "slurmstepd", "# diagnose", "# $")
+_HEADER_LINES = 2
 
 
 @dataclass(frozen=True)
@@ -179,14 +182,14 @@ def _outcome(plan: SuitePlan, status: int | None, lines: list[str], log: Path) -
             f"{plan.name} was stopped after {seconds(plan.timeout_s)}: it hangs, or needs a longer --timeout"
         )
     elif status:
-        own = (line.strip() for line in reversed(lines) if line.strip("- ") and not line.startswith(_LAUNCHERS_OWN))
+        if refusal := next((line for line in lines if REFUSAL in line), None):
+            raise DiagnoseError(f"{plan.name} was not started: local rank {refusal.partition(REFUSAL)[2]}")
         failure = f"exited with status {status}" if status > 0 else f"died of signal {-status}"
-        last_words = next((line for line in lines if line.startswith("diagnose: ")), None) or next(own, None)
         facts = {
             "program.command": mask_secrets(shlex.join(plan.command)),
             "run.failed": True,
             "run.failure": failure,
-            "run.last_words": last_words and mask_secrets(last_words)[:300],
+            "run.last_words": last_words(lines[_HEADER_LINES:]),
         }
         evidence.add(str(log), facts)
     return evidence
@@ -202,7 +205,7 @@ def _without_a_finding(plan: SuitePlan, status: int | None, log: Path) -> tuple[
 def run_plan(plan: SuitePlan, folder: Path, rules: Rulebook) -> Diagnosis:
     """The raw output stays in `folder`, in the file that the diagnosis's `inputs` name."""
     log = _new_log(plan, folder)
-    status = run_logged(plan.command, log, plan.timeout_s)
+    status = call_logged(plan.command, log, plan.timeout_s)
     lines = read_lines(log)
     outcome = _outcome(plan, status, lines, log)
     try:

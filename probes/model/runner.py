@@ -13,7 +13,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol
+from typing import IO, Any, Protocol
 
 import psutil
 
@@ -62,6 +62,17 @@ def kill_tree(pid: int) -> None:
                 process.kill()
 
 
+def _start_logged(
+    command: Sequence[str], log: IO[bytes], name: str | None, environment: Mapping[str, str] | None = None
+) -> subprocess.Popen[bytes]:
+    try:
+        return subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=environment, start_new_session=True
+        )
+    except OSError as error:
+        raise ProbeFailed(f"{name} cannot start: {error.strerror}") from error
+
+
 def call(
     command: Sequence[str], timeout_s: float, cancelled: Callable[[], bool] = lambda: False, locale: str | None = "C"
 ) -> ToolOutput:
@@ -69,12 +80,7 @@ def call(
     name = Path(command[0]).name
     environment = {**os.environ, "LC_ALL": locale} if locale else None
     with tempfile.TemporaryFile() as log:
-        try:
-            process = subprocess.Popen(
-                command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=environment, start_new_session=True
-            )
-        except OSError as error:
-            raise ProbeFailed(f"{name} cannot start: {error.strerror}") from error
+        process = _start_logged(command, log, name, environment)
         deadline = time.monotonic() + timeout_s
         try:
             while process.poll() is None:
@@ -90,6 +96,26 @@ def call(
                 process.wait()
         log.seek(0)
         return ToolOutput(process.returncode, log.read(_MAX_TOOL_OUTPUT_BYTES).decode(errors="replace"))
+
+
+def call_logged(command: Sequence[str], log: Path, timeout_s: float) -> int | None:
+    """Appends both streams to `log`. Returns the exit status, or None if the time ran out.
+
+    Unlike `call`, it keeps partial output, and gives a launcher time to end its ranks on other nodes.
+    """
+    with log.open("ab") as file:
+        process = _start_logged(command, file, command[0])
+    try:
+        return process.wait(timeout_s)
+    except subprocess.TimeoutExpired:
+        return None
+    finally:
+        process.terminate()
+        try:
+            process.wait(_INTERRUPT_GRACE_S)
+        except subprocess.TimeoutExpired:
+            kill_tree(process.pid)
+            process.wait()
 
 
 @contextlib.contextmanager
@@ -174,12 +200,7 @@ class Runner:
     def _supervise(self, launch: Launch, control: Path, limit_s: float | None, watchers: Sequence[Watcher]) -> int:
         command = [*launch.outside, sys.executable, "-I", "-S", str(_STOPWATCH), str(control / "order.json")]
         with (control / "log").open("wb") as log:
-            try:
-                process = subprocess.Popen(
-                    command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
-                )
-            except OSError as error:
-                raise ProbeFailed(f"{launch.tool} cannot start: {error.strerror}") from error
+            process = _start_logged(command, log, launch.tool)
         deadline = time.monotonic() + (limit_s + _WRAPPER_GRACE_S if limit_s else float("inf"))
         stopwatch: psutil.Process | None = None
         started = next_sample = 0.0

@@ -6,10 +6,12 @@ slurmstepd: error: *** JOB 7 ON gpu01 CANCELLED AT 2024-05-01T10:00:00 DUE TO TI
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from itertools import dropwhile, product, takewhile
 
 from diagnose.probes.model.evidence import Evidence
 from diagnose.probes.model.runner import last_line
+from diagnose.probes.model.secrets import mask_secrets
 
 _SLURM = {
     "job.out_of_memory": re.compile(
@@ -18,10 +20,13 @@ _SLURM = {
     ),
     "job.time_limit": re.compile(r"CANCELLED AT \S+ DUE TO TIME LIMIT"),
 }
-LAUNCHERS_LINE = re.compile(r"\s*(?:srun:|slurmstepd|\[[\d:.T-]{19,23}\] error:|[-=*]{10})")
+_LAUNCHERS_LINE = re.compile(r"\s*(?:srun:|slurmstepd|\[[\d:.T-]{19,23}\] error:|[-=*]{10})")
 # Open MPI's backtrace, and torchrun's log.
 _RUNTIMES_LINE = re.compile(r"\[[\w.-]+:\d+\] |[WE]\d{4} \d\d:")
-_TORCHRUN_FAILED = re.compile(r"E\d{4} \d\d:")
+# Open MPI puts it above and below each of its messages, harmless ones too.
+_OPEN_MPI_FENCE = "-" * 74
+# From here on, torchrun and MPICH print paragraphs of their own.
+_EPILOGUE = re.compile(r"E\d{4} \d\d:|=\s+BAD TERMINATION")
 _EXCEPTION = re.compile(r"(?:\[rank\d+\]: )?([\w.]+(?:Error|Exception)\b.*)")
 # When one task fails, Slurm kills or terminates the rest.
 _TASK_FAILED = re.compile(r"srun: error: \S+ (tasks? [\d,-]+: (?!Terminated|Killed|Out Of Memory)\w.{0,60})")
@@ -36,11 +41,19 @@ def first_exception(lines: list[str]) -> str | None:
     return found[1][:300] if found and "torch.distributed.elastic" not in found[1] else None
 
 
-def last_words_before_the_launchers(lines: list[str]) -> str | None:
-    """A launcher ends with paragraphs of its own about the failure."""
-    before = takewhile(lambda line: not LAUNCHERS_LINE.match(line) and not _TORCHRUN_FAILED.match(line), lines)
-    said = "\n".join(line for line in before if not _RUNTIMES_LINE.match(line)).strip()
-    return last_line(said) if said else None
+def last_words(lines: Iterable[str]) -> str | None:
+    """The last line that came from the program, and not from its launcher."""
+    said, is_fenced = None, False
+    for line in takewhile(lambda line: not _EPILOGUE.match(line), lines):
+        is_fenced ^= line == _OPEN_MPI_FENCE
+        if line.strip() and not (is_fenced or _LAUNCHERS_LINE.match(line) or _RUNTIMES_LINE.match(line)):
+            said = line
+    return said and last_line(mask_secrets(said))
+
+
+def before_the_first_failed_task(lines: list[str]) -> list[str]:
+    """What the other tasks say after that is only their complaint about it."""
+    return list(takewhile(lambda line: not _TASK_FAILED.search(line), lines))
 
 
 def _add_step_failure(evidence: Evidence, lines: list[str], source: str) -> None:

@@ -104,12 +104,15 @@ def test_each_rank_is_bound_under_mpirun(open_mpi, install, tmp_path, rules):
     assert diagnosis.facts["net.peak_bytes_per_s"] == 30e9
 
 
-def test_a_gpu_that_is_not_the_jobs_is_refused(install, tmp_path, monkeypatch, rules):
+@pytest.mark.parametrize(
+    ("affinity", "message"), [(Affinity(gpu="0"), "GPU 0 is not"), (Affinity(cpu="9000"), "cores 9000 are not")]
+)
+def test_what_is_not_the_jobs_is_a_wrong_call_and_no_finding(install, tmp_path, monkeypatch, rules, affinity, message):
     install("bin/all_reduce_perf", "echo started")
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "2,3")
-    diagnosis = run_suite(SuiteRequest("nccl", affinity=Affinity(gpu="0")), tmp_path, rules)
-    assert "GPU 0 is not among the job's" in diagnosis.facts["run.last_words"]
-    assert "\nstarted" not in output_of(diagnosis)
+    with pytest.raises(DiagnoseError, match=f"was not started: local rank 0: {message} among the job's"):
+        run_suite(SuiteRequest("nccl", affinity=affinity), tmp_path, rules)
+    assert "\nstarted" not in (tmp_path / "nccl-allreduce.txt").read_text()
 
 
 def test_a_hang_is_stopped_on_every_node_and_its_output_kept(srun, install, tmp_path, rules):

@@ -216,3 +216,16 @@ def test_the_job_script_asks_for_what_the_launcher_needs(cli, launcher, expected
 def test_a_ranks_exception_is_quoted_from_among_other_output(cli):
     app = cli.script(f"{sys.executable} -c 'raise ValueError(\"bad batch\")'; echo cleaning up >&2; exit 1")
     assert cli.json("mpirun", "-np", "1", f"./{app}")["facts"]["run.last_words"] == "ValueError: bad batch"
+
+
+def test_a_launchers_warning_at_the_start_does_not_hide_a_ranks_last_words(cli, slurm):
+    fails = ("sh", "-c", "echo no such mesh >&2; exit 4")
+    result = cli.json("srun", "-N2", "-n1", *fails, env=slurm.environment)
+    assert "srun: Warning" in (cli.runs(result)[0]["folder"] / "stderr.txt").read_text()
+    assert result["facts"]["run.last_words"] == "no such mesh"
+
+
+def test_a_failed_jobs_last_words_are_not_those_of_mpirun(cli, slurm):
+    job = slurm.submit("mpirun -np 1 sh -c 'echo no such mesh >&2; exit 4'", cwd=cli.folder)
+    slurm.wait_for(job, "FAILED")
+    assert cli.json("job", job, env=slurm.environment)["facts"]["run.last_words"] == "no such mesh"
