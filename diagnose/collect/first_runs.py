@@ -7,11 +7,11 @@ import shlex
 from diagnose.collect import checkers
 from diagnose.collect.options import Options
 from diagnose.collect.own_tracing import traced_run
-from diagnose.collect.recorder import MIN_RUN_S, CannotGoOn, Recorder
+from diagnose.collect.recorder import MIN_RUN_S, Recorder
 from diagnose.collect.results_guard import listing, user_agrees
 from diagnose.collect.tracing import NsysRuns
 from diagnose.probes.derived.timing import MOST_PAIRS, timing_evidence
-from diagnose.probes.model.errors import ProbeFailed
+from diagnose.probes.model.errors import CannotGoOn, ProbeFailed
 from diagnose.probes.model.runner import Launch
 from diagnose.probes.model.runs import Run
 from diagnose.probes.tools import processes

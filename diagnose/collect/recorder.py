@@ -13,13 +13,13 @@ from pathlib import Path
 from diagnose.case import Manifest, mirror
 from diagnose.case_evidence import case_evidence
 from diagnose.collect.options import DEFAULT_BUDGET_S, Options
+from diagnose.collect.prepare import prepare
 from diagnose.collect.progress import Progress
 from diagnose.collect.toolbox import Toolbox
-from diagnose.probes.model.errors import DiagnoseError, ProbeFailed
+from diagnose.probes.model.errors import CannotGoOn
 from diagnose.probes.model.evidence import Evidence
-from diagnose.probes.model.runner import Launch, Runner, Watcher, call
+from diagnose.probes.model.runner import Launch, Runner, Watcher
 from diagnose.probes.model.runs import Run
-from diagnose.probes.model.secrets import mask_secrets
 from diagnose.probes.tools.containers import carried_in
 from diagnose.probes.tools.gpu_watch import GpuWatcher
 from diagnose.probes.tools.jit_cache import jit_cache_bytes
@@ -29,10 +29,6 @@ from diagnose.probes.tools.written_files import FolderWatch, checksums, paths_na
 MIN_RUN_S = 0.5
 # A program that looks healthy should have its verdict within a minute, or within this many of its own runs.
 _PATIENCE_S, _PATIENCE_RUNS = 50.0, 14
-
-
-class CannotGoOn(DiagnoseError):
-    """No further run of any kind can be made."""
 
 
 @dataclass
@@ -90,17 +86,6 @@ class Recorder:
         limits = [limit for limit in (*wishes_s, self.options.stop_after_s, self.left_s()) if limit is not None]
         return max(min(limits), 0.05) if math.isfinite(min(limits)) else None
 
-    def _prepare(self) -> None:
-        if not self.options.prepare:
-            return
-        try:
-            timeout_s = max(self.left_s(), MIN_RUN_S)
-            answer = call(["sh", "-c", self.options.prepare], timeout_s, self.interrupted.is_set, locale=None)
-        except ProbeFailed as error:
-            raise CannotGoOn(f"--prepare: {error}") from error
-        if answer.status != 0:
-            raise CannotGoOn(f"--prepare exited with status {answer.status}: {mask_secrets(answer.last_line)}")
-
     def run(
         self,
         step: str,
@@ -115,7 +100,7 @@ class Recorder:
         if not self.runner.replay.whole:
             raise CannotGoOn("the piped input is too large to replay; let the program read it from a file")
         self.progress.begin(step, quietly)
-        self._prepare()
+        prepare(self.options.prepare, max(self.left_s(), MIN_RUN_S), self.interrupted.is_set)
         folder = self.draft / "runs" / f"{self._next_number():03}-{name}"
         folder.mkdir(parents=True)
         try:

@@ -15,12 +15,12 @@ from diagnose.collect.opening import manifest_for, new_scratch, noting_signals
 from diagnose.collect.options import Options
 from diagnose.collect.program import Program
 from diagnose.collect.progress import Progress
-from diagnose.collect.recorder import CannotGoOn, Recorder
+from diagnose.collect.recorder import Recorder
 from diagnose.collect.resume import origin_of
 from diagnose.collect.toolbox import open_toolbox
 from diagnose.engine.rulebook import Rulebook, load_rules
 from diagnose.plan.planner import carry_out
-from diagnose.probes.model.errors import DiagnoseError, ProbeFailed
+from diagnose.probes.model.errors import CannotGoOn, DiagnoseError, ProbeFailed
 from diagnose.probes.model.replay import InputReplay
 from diagnose.probes.model.runner import CannotStart, Runner
 from diagnose.probes.model.runs import load_runs

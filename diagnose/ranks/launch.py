@@ -14,13 +14,14 @@ from pathlib import Path
 from diagnose.case import create_case_folder
 from diagnose.collect.opening import manifest_for, new_scratch, noting_signals
 from diagnose.collect.options import Options
+from diagnose.collect.prepare import prepare
 from diagnose.collect.program import Program
 from diagnose.collect.progress import Progress
 from diagnose.collect.toolbox import Toolbox
 from diagnose.probes.model.errors import DiagnoseError
 from diagnose.probes.model.names import program_name
 from diagnose.probes.model.replay import InputReplay
-from diagnose.probes.model.runner import Launch, Runner, call, last_line, own_command
+from diagnose.probes.model.runner import Launch, Runner, last_line, own_command
 from diagnose.probes.model.secrets import mask_secrets
 from diagnose.probes.tools.launchers import launched_program, launcher_words, with_prefix
 from diagnose.ranks.folder import RanksFolder
@@ -94,8 +95,7 @@ def collect_ranks(program: Program, options: Options, interrupted: threading.Eve
     inner = launched_program(program.command)
     if options.resume:
         raise DiagnoseError("--resume is for one process; a job of many ranks is diagnosed from a single run")
-    if options.prepare and (answer := call(["sh", "-c", options.prepare], options.one_run_s, locale=None)).status:
-        raise DiagnoseError(f"--prepare exited with status {answer.status}: {mask_secrets(answer.last_line)}")
+    prepare(options.prepare, options.one_run_s, interrupted.is_set)
     manifest = manifest_for(replace(program, name=program_name(inner) or program.name), options, Toolbox())
     manifest.gaps, manifest.launcher_words = {}, len(launcher_words(program.command))
     case = create_case_folder(options.output, manifest.name)

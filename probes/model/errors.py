@@ -12,3 +12,7 @@ class UnreadableInput(DiagnoseError):
 
 class ProbeFailed(DiagnoseError):
     """One probe has no evidence to give. The others go on."""
+
+
+class CannotGoOn(DiagnoseError):
+    """No further run of any kind can be made."""

@@ -1,0 +1,20 @@
+"""The user's --prepare command, which comes before each run."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from diagnose.probes.model.errors import CannotGoOn, ProbeFailed
+from diagnose.probes.model.runner import call
+from diagnose.probes.model.secrets import mask_secrets
+
+
+def prepare(command: str | None, timeout_s: float, cancelled: Callable[[], bool]) -> None:
+    if not command:
+        return
+    try:
+        answer = call(["sh", "-c", command], timeout_s, cancelled, locale=None)
+    except ProbeFailed as error:
+        raise CannotGoOn(f"--prepare: {error}") from error
+    if answer.status != 0:
+        raise CannotGoOn(f"--prepare exited with status {answer.status}: {mask_secrets(answer.last_line)}")
