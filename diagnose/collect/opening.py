@@ -21,10 +21,10 @@ from diagnose.probes.model.secrets import mask_secrets
 from diagnose.probes.tools.processes import kept_variables
 
 
-def new_scratch() -> Path:
+def new_scratch(prefix: str = "diagnose-") -> Path:
     local = os.environ.get("SLURM_TMPDIR")
     try:
-        return Path(tempfile.mkdtemp(prefix="diagnose-", dir=local if local and os.path.isdir(local) else None))
+        return Path(tempfile.mkdtemp(prefix=prefix, dir=local if local and os.path.isdir(local) else None))
     except OSError as error:
         raise DiagnoseError(f"no scratch space: {error.strerror}; set TMPDIR to a folder with room") from error
 

@@ -139,4 +139,5 @@ def joined_folder(output: Path | None, name: str, placement: Placement) -> Ranks
         first = output.absolute() if output and is_free else (output or Path()) / stem
         return next(folder for folder in map(RanksFolder, numbered_like(first)) if folder.join(placement.rank))
     except OSError as error:
-        raise DiagnoseError(f"{error.filename}: cannot make the case folder: {error.strerror}") from error
+        advice = "name a folder that all nodes can write with --output"
+        raise DiagnoseError(f"{error.filename}: cannot make the case folder: {error.strerror}; {advice}") from error

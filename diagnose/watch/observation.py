@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import contextlib
-import shutil
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
 
 from diagnose.case import Manifest
-from diagnose.collect.opening import manifest_for, new_scratch
+from diagnose.collect.opening import manifest_for
 from diagnose.collect.options import Options
 from diagnose.collect.program import Program
 from diagnose.collect.toolbox import Toolbox, find_gpus, find_tracer
@@ -21,6 +20,7 @@ from diagnose.probes.tools.containers import carried_in
 from diagnose.probes.tools.gpu_watch import GpuWatcher
 from diagnose.probes.tools.processes import ProcessWatcher
 from diagnose.probes.tools.tracer.build import TOOL
+from diagnose.watch.scratch import clear_away, held_scratch
 
 
 class Observation:
@@ -32,7 +32,7 @@ class Observation:
         self.watchers: list[Watcher] = [self.tree] if "processes" in options.probes else []
         self.scratch: Path | None = None
         with contextlib.suppress(DiagnoseError):
-            self.scratch = new_scratch()
+            self.scratch = held_scratch()
         if TOOL in options.probes and self.scratch:
             find_tracer(self.toolbox, program.command)
         if "gpu" in options.probes:
@@ -81,4 +81,4 @@ class Observation:
 
     def tidy_up(self) -> None:
         if self.scratch:
-            shutil.rmtree(self.scratch, ignore_errors=True)
+            clear_away(self.scratch)

@@ -62,7 +62,7 @@ class Run:
             return "was stopped"
         number = self.signal_number
         if number is None:
-            return f"exited with status {self.status}"
+            return f"{'died of signal' if self.outcome == 'signalled' else 'exited with status'} {self.status}"
         meaning = _SIGNAL_MEANINGS.get(number) or (signal.strsignal(number) or "").lower()
         return f"died of {signal.Signals(number).name} ({meaning})"
 

@@ -133,3 +133,24 @@ def test_a_damaged_trace_is_never_healthy(tmp_path, rules, damage):
     diagnosis = analyze([whole], rules)
     assert (diagnosis.verdict, alarms(diagnosis)) == ("inconclusive", [])
     assert "truncated or damaged" in diagnosis.warnings[0]
+
+
+def test_a_killed_watchers_scratch_is_cleared_by_the_next_and_a_living_ones_is_not(cli, tmp_path, monkeypatch):
+    (scratch := tmp_path / "scratch").mkdir()
+    monkeypatch.setenv("TMPDIR", str(scratch))
+    with started(cli, "sh", "-c", "echo ready; exec sleep 100") as living:
+        [kept] = scratch.iterdir()
+        cli("watch", "sh", "-c", "kill -9 $PPID")
+        (draft := scratch / "diagnose-unsaved").mkdir()
+        assert len(list(scratch.iterdir())) == 3
+        for folder in scratch.iterdir():
+            os.utime(folder, (0, 0))
+        cli("watch", "true")
+        left = set(scratch.iterdir())
+        living.terminate()
+    assert left == {kept, draft}
+
+
+def test_a_real_time_signal_is_no_exit_status(cli):
+    assert cli("watch", "sh", "-c", "kill -40 $$").returncode == -40
+    assert saved(cli)["facts"]["run.failure"] == "died of signal 40"
