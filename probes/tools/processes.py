@@ -34,7 +34,7 @@ _LIBRARIES = {
     "jax": "jaxlib",
     "cupy": "/cupy",
     "tensorflow": "libtensorflow",
-    "cuda": r"libcuda\.so|libcudart\.so",
+    "cuda": r"libcuda\.so|libcudart\.so|libtorch_cuda",
     "python": r"/(lib)?python\d[^/\s]*$",
 }
 _FRAMEWORKS = ("pytorch", "jax", "cupy", "tensorflow")
@@ -201,6 +201,8 @@ def read(run: Run) -> Evidence:
         return max(sample[key] for sample in samples)
 
     libraries = record["libraries"]
+    # A PyTorch with CUDA loads it on import. The other frameworks' builds cannot be told apart this way.
+    wants_cuda = "cuda" in libraries or bool(framework_among([name for name in libraries if name != "pytorch"]))
     facts = {
         "host.allowed_cores": record["allowed_cores"],
         "host.cores": core_list(record.get("cores", ())) or None,
@@ -216,7 +218,8 @@ def read(run: Run) -> Evidence:
         "host.idle_tail_s": _idle_tail_s(samples, run.wall_s) if run.cut_short else None,
         "program.framework": framework_among(libraries),
         "program.is_python": "python" in libraries or None,
-        "program.wants_cuda": "cuda" in libraries or bool(framework_among(libraries)) or None,
+        "program.wants_cuda": wants_cuda or None,
+        "program.cpu_only_pytorch": ("pytorch" in libraries and not wants_cuda) or None,
     }
     evidence.add(run.source(PROCESS_FILE), facts)
     return evidence

@@ -18,6 +18,9 @@ evidence:
   - when: job.gpu_peak_share == 0 and job.elapsed_s >= 300 and job.state != 'RUNNING'
     weight: 3.4
     says: "in {job.elapsed_s}, Slurm's accounting never saw a GPU of the job busy"
+  - when: program.cpu_only_pytorch and machine.visible_gpus > 0
+    weight: 4.4
+    says: its PyTorch was built without CUDA
   - when: trace.gpu_events > 0
     weight: -2
     says: it does copy data to or from the GPU
@@ -62,13 +65,17 @@ told_as:
   - "It runs, but very slowly: the CPU is fully loaded while the GPU shows 0% and no memory in use. Is it using my graphics card at all?"
   - After pip install, the GPU version has the same speed as the CPU one. A warning says that a CUDA library could not be loaded.
 remedies:
+  - effort: minutes
+    when: program.cpu_only_pytorch
+    do: Install a build of PyTorch with CUDA, or load your site's module for one.
   - effort: seconds
     when: program.framework == 'pytorch'
+    unless: program.cpu_only_pytorch
     do: "See whether this PyTorch can use the GPU. None or False means a CPU-only build, or an old driver:"
     run: python -c 'import torch; print(torch.version.cuda, torch.cuda.is_available())'
   - effort: minutes
     when: program.framework == 'pytorch'
-    do: If it can, move both the model and every batch with .to("cuda").
+    do: Once it can use the GPU, move both the model and every batch with .to("cuda").
     language: python
     code: |
       model = model.to("cuda")
@@ -80,6 +87,7 @@ remedies:
   - effort: minutes
     do: If it is meant to run on CPUs, drop --gres and use a CPU partition.
 tests:
+  - {facts: {machine.visible_gpus: 1, program.cpu_only_pytorch: true}, expect: likely}
   - facts: {machine.visible_gpus: 1, trace.attached: true, trace.launches: 0, trace.launch_calls: 0}
     expect: likely
   - {facts: {machine.visible_gpus: 1, trace.attached: false, machine.gpu_worked: true}, expect: ruled_out}

@@ -46,6 +46,9 @@ remedies:
     do: "Run on a compute node, and ask for a GPU. In a container, add --nv (Apptainer) or --gpus all (Docker):"
     run: srun --gres=gpu:1 diagnose {program.command|./your-program}
   - effort: minutes
+    when: program.cpu_only_pytorch
+    do: This PyTorch was built without CUDA. To use a GPU, you also need a build that has it.
+  - effort: minutes
     when: error.no_device
     do: If nvidia-smi does show a GPU, use a build whose CUDA version is no newer than the one in nvidia-smi's header.
 tests:

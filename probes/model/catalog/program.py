@@ -9,6 +9,7 @@ _PROGRAM = {
     "program.framework": (str, "pytorch, jax, cupy or tensorflow"),
     "program.is_python": (bool, "a Python interpreter runs it"),
     "program.wants_cuda": (bool, "it holds device code, or loaded a CUDA library or a GPU framework"),
+    "program.cpu_only_pytorch": (bool, "it loaded a PyTorch that was built without CUDA"),
     "program.cuda_major": (int, "the major version of the CUDA toolkit found beside it"),
     "program.host": (str, "the node that it ran on"),
     "program.checksum": (str, "the start of its file's SHA-256"),
