@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import ctypes
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -56,6 +58,12 @@ def find_tracer(toolbox: Toolbox, command: Sequence[str]) -> None:
         toolbox.missing[TOOL] = str(error)
 
 
+def _has_cuda_driver() -> bool:
+    with contextlib.suppress(OSError):
+        return bool(ctypes.CDLL("libcuda.so.1"))
+    return False
+
+
 def open_toolbox(probes: frozenset[str], command: Sequence[str] = ()) -> Toolbox:
     from diagnose.site import load_site  # Its YAML library would delay a watched program's start.
 
@@ -69,7 +77,8 @@ def open_toolbox(probes: frozenset[str], command: Sequence[str] = ()) -> Toolbox
     with ThreadPoolExecutor() as pool:
         searches = {name: pool.submit(find_tool, name) for name in set(needed.values())}
         toolbox.cuda_major = toolkit_major_version()
-        if TOOL in probes and toolbox.gpu_count != 0:
+        # A container may have CUDA's driver without the library that lists the GPUs.
+        if TOOL in probes and (toolbox.gpu_count != 0 or _has_cuda_driver()):
             find_tracer(toolbox, command)
     for probe, name in needed.items():
         try:

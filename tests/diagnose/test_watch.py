@@ -154,3 +154,8 @@ def test_a_killed_watchers_scratch_is_cleared_by_the_next_and_a_living_ones_is_n
 def test_a_real_time_signal_is_no_exit_status(cli):
     assert cli("watch", "sh", "-c", "kill -40 $$").returncode == -40
     assert saved(cli)["facts"]["run.failure"] == "died of signal 40"
+
+
+def test_a_run_is_traced_where_cuda_works_and_nvml_is_missing(cli, cuda_program, with_cupti, driver):
+    result = cli.json("--only", "tracer,gpu", cuda_program, "launch=25", env=driver)
+    assert (result["facts"]["trace.launches"], "no-gpu-visible" in statuses(result)) == (25, False)
