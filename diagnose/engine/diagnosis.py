@@ -37,6 +37,11 @@ def _apply(rule: Rule, views: Sequence[Evidence]) -> tuple[Finding, Evidence] | 
     return best, view
 
 
+def _is_a_node_check(evidence: Evidence) -> bool:
+    """Unlike the short check within a program's case, it has ranks."""
+    return bool(evidence.get("ranks.count")) and evidence.get("node.complete") is not None
+
+
 def _verdict(findings: list[Finding], views: Sequence[Evidence]) -> tuple[str, str, str | None]:
     """The verdict, its sentence, and the next step."""
     if findings and findings[0].at_least("likely"):
@@ -50,7 +55,7 @@ def _verdict(findings: list[Finding], views: Sequence[Evidence]) -> tuple[str, s
         return "inconclusive", "The evidence points to a cause, but does not settle it.", step
     if lost := evidence.get("ranks.lost"):
         return "inconclusive", f"No fault found in the ranks that reported, but {lost}.", None
-    if evidence.get("ranks.count") and evidence.get("node.complete") is not None:
+    if _is_a_node_check(evidence):
         if evidence.get("node.complete"):
             return "healthy", "Every GPU computes correctly, and none is slow.", None
         reason = evidence.get("node.trouble") or "not every GPU could be measured"
@@ -83,7 +88,7 @@ def diagnose(views: Sequence[Evidence], rules: Rulebook) -> Diagnosis:
     if len(views) > 1:
         shown = main.source_of("trace.tracer")
         notes.append(f"{len(views)} recordings of this program were judged apart; the figures above are from {shown}.")
-    return Diagnosis(
+    diagnosis = Diagnosis(
         verdict=verdict,
         summary=summary,
         next_step=next_step,
@@ -103,3 +108,6 @@ def diagnose(views: Sequence[Evidence], rules: Rulebook) -> Diagnosis:
         evidence=main,
         warnings=list(dict.fromkeys(warning for view in views for warning in view.warnings)),
     )
+    if _is_a_node_check(main):
+        diagnosis.keep_to("machine")
+    return diagnosis

@@ -17,7 +17,10 @@ def _inside_the_launcher(command: str, facts: Facts) -> str:
     """A tool before srun would look at srun. Variables are handed on, and diagnose goes inside by itself."""
     launcher = facts.get("program.launcher")
     tool, found, program = command.partition(f" {launcher} ") if launcher else (command, "", "")
-    is_a_tool = re.match(r"(?!diagnose\b|srun\b)[\w-]+( [^;&]*)?$", tool)
+    if found and tool.startswith("srun "):
+        # Launchers do not nest, so the resources are asked for in a job script.
+        return f"diagnose run --sbatch {launcher} {program}"
+    is_a_tool = re.match(r"(?!diagnose\b)[\w-]+( [^;&]*)?$", tool)
     return f"{launcher} {tool} {program}" if found and is_a_tool else command
 
 

@@ -81,6 +81,11 @@ class Finding:
     candidates: list[str] = field(default_factory=list)
     experiments: list[Outcome] = field(default_factory=list)
 
+    @property
+    def also_in_words(self) -> str:
+        kind = "GPU " * ("gpu" in self.where)
+        return ", ".join(kind + name for name in self.also[:5])
+
     def at_least(self, status: str) -> bool:
         return STATUSES.index(self.status) >= STATUSES.index(status)
 
@@ -122,6 +127,12 @@ class Diagnosis:
         for entry in self.not_checked:
             by_reason.setdefault(entry.reason, []).append(entry)
         return by_reason
+
+    def keep_to(self, *families: str) -> None:
+        """Where no program of the user's ran, the causes inside programs are neither ruled out nor open."""
+        self.ruled_out, self.not_checked = (
+            [entry for entry in entries if entry.family in families] for entries in (self.ruled_out, self.not_checked)
+        )
 
     def reaches(self, status: str) -> bool:
         return any(finding.at_least(status) for each in (self, *self.others) for finding in each.findings)

@@ -218,8 +218,7 @@ def run_plan(plan: SuitePlan, folder: Path, rules: Rulebook) -> Diagnosis:
     if plan.ranks > 1 and len(counted) >= plan.ranks and min(ranks or plan.ranks for ranks in counted) < plan.ranks:
         outcome.warnings.append("each rank ran alone: this build has no MPI, or another than the launcher's")
     diagnosis = diagnose_pieces([Piece(str(log), evidence) for evidence in (outcome, *found)], rules)
-    # The causes inside a program are beside the point.
-    diagnosis.not_checked = [entry for entry in diagnosis.not_checked if entry.family in ("cluster", "machine")]
+    diagnosis.keep_to("cluster", "machine")
     if not diagnosis.findings:
         diagnosis.summary, diagnosis.next_step = _without_a_finding(plan, status, log)
     return diagnosis

@@ -5,7 +5,6 @@ from __future__ import annotations
 import shlex
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 
 from diagnose.engine.expressions import Facts
 from diagnose.engine.result import Diagnosis, Dismissal, Finding, Gain, Outcome
@@ -127,7 +126,7 @@ def show_finding(page: Page, number: int, finding: Finding, in_full: bool, most_
         sign, style = ("   - ", "green") if statement.weight < 0 else ("   + ", "red")
         page.paragraph(sign, statement.says, style)
     if finding.also:
-        page.paragraph("   ", f"Also: {', '.join(finding.also[:5])}")
+        page.paragraph("   ", f"Also: {finding.also_in_words}")
     if finding.explained_by:
         page.paragraph("   ", f"Probably a symptom of {finding.explained_by[0]}.", style="dim")
     elif finding.candidates:
@@ -156,10 +155,6 @@ def _names(chosen: Sequence[Dismissal], family_sizes: Counter[str]) -> str:
 def _coverage(page: Page, diagnosis: Diagnosis) -> None:
     families = Counter(entry.family for entry in (*diagnosis.ruled_out, *diagnosis.not_checked))
     families.update(finding.family for finding in diagnosis.findings)
-    if diagnosis.facts.get("program.name") == "diagnose node":
-        # No program ran, so the causes in programs are beside the point.
-        ruled_out = [entry for entry in diagnosis.ruled_out if entry.family == "machine"]
-        diagnosis = replace(diagnosis, ruled_out=ruled_out, not_checked=[])
     if diagnosis.ruled_out:
         page.paragraph("Ruled out: ", _names(diagnosis.ruled_out, families), "bold", "dim")
     by_reason = diagnosis.not_checked_by_reason()

@@ -78,6 +78,9 @@ class Evidence:
         # Advice about a GPU names the host, and in a job of several nodes that is the GPU's own.
         if "gpu.node" in own:
             own["program.host"] = own["gpu.node"]
+        if label := own.get("gpu.label"):
+            host = None if "gpu.node" in own else own.get("program.host")
+            own["gpu.place"] = f"{label} on {host}" if host else label
         if self.baseline is None:
             return own
         twin = subject

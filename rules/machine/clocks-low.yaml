@@ -65,7 +65,7 @@ remedies:
   - effort: minutes
     do: Give the GPU a second of work before anything that you time.
   - effort: ticket
-    do: Ask the helpdesk whether the clocks of {gpu.label|the GPU}[[ on {program.host}]] were set, or left locked by an earlier job.
+    do: Ask the helpdesk whether the clocks of {gpu.place|the GPU} were set, or left locked by an earlier job.
 tests:
   - {facts: {gpu.loaded_samples: 30, gpu.clock_share: 0.2}, expect: likely}
   - {facts: {gpu.loaded_samples: 30, gpu.clock_share: 0.55, gpu.power_cap_share: 1}, expect: ruled_out}

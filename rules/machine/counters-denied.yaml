@@ -13,7 +13,7 @@ evidence:
   - when: ncu.denied
     weight: 3.5
     says: ncu reported ERR_NVGPUCTRPERM. That does not slow the program, but faults inside kernels went unchecked
-covered: trace.tracer == 'ncu' or not ncu.denied
+covered: not ncu.denied or trace.tracer == 'ncu'
 look_alikes: ["a warning from nvprof, after which its timings are still sound"]
 claims:
   said.counters_refused: 1.9

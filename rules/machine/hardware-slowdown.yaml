@@ -48,7 +48,7 @@ remedies:
   - effort: minutes
     do: Run on another node[[, with --exclude={program.host}]].
   - effort: ticket
-    do: Ask the helpdesk to check the power supply and cables of {gpu.label|the GPU}[[ on {program.host}]].
+    do: Ask the helpdesk to check the power supply and cables of {gpu.place|the GPU}.
 tests:
   - {facts: {gpu.hardware_slowdown_share: 1, gpu.clock_share: 0.25}, expect: likely}
   - {facts: {gpu.hardware_slowdown_share: 0.01, gpu.clock_share: 1, gpu.loaded_samples: 99}, expect: ruled_out}

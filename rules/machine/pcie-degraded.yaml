@@ -70,7 +70,7 @@ remedies:
     tried: another-gpu
     do: "For now, use the job's other GPU:"
   - effort: ticket
-    do: Ask the helpdesk to check the seating and the slot of {gpu.label|the GPU}[[ on {program.host}]].
+    do: Ask the helpdesk to check the seating and the slot of {gpu.place|the GPU}.
 tests:
   - {facts: {link.host_bytes_per_s: 3000000000, link.card_bytes_per_s: 15750000000}, expect: likely}
   - {facts: {link.host_bytes_per_s: 12000000000, link.card_bytes_per_s: 31500000000}, expect: not_checked}

@@ -61,7 +61,7 @@ remedies:
   - effort: minutes
     do: Run elsewhere[[, with --exclude={program.host}]]. On your own machine, check the fans, the dust and the airflow.
   - effort: ticket
-    do: "Tell the helpdesk that {gpu.label|the GPU}[[ on {program.host}]] throttles[[ at {gpu.temperature_c}]]."
+    do: "Tell the helpdesk that {gpu.place|the GPU} throttles[[ at {gpu.temperature_c}]]."
 tests:
   - {facts: {gpu.thermal_share: 0.7, gpu.clock_share: 0.6}, expect: likely}
   - {facts: {gpu.thermal_share: 0, gpu.temperature_c: 78, gpu.loaded_samples: 40}, expect: ruled_out}

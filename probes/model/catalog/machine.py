@@ -27,6 +27,7 @@ _GPU = {
     "gpu.uuid": (str, "its UUID"),
     "gpu.node": (str, "its node, in a job of several ranks"),
     "gpu.label": (str, "its index and name"),
+    "gpu.place": (str, "its label and its node, as a helpdesk needs them"),
     "gpu.samples": (int, "readings"),
     "gpu.loaded_samples": (int, "readings while it was at least half busy"),
     "gpu.utilisation_share": (float, "the mean of the driver's utilisation figure"),

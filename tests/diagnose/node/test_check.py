@@ -16,6 +16,7 @@ def test_a_healthy_gpu_makes_a_baseline_that_a_slow_one_then_misses(cli, driver)
     result = cli.json("node", "--seconds", "1", "--save-baseline", "site.json", env=driver)
     assert (result["verdict"], result["findings"]) == ("healthy", [])
     assert_fits_the_schema(result)
+    assert {entry["family"] for entry in result["ruled_out"] + result["not_checked"]} == {"machine"}
     saved = (cli.folder / "site.json").read_text()
     slow = cli(
         "node",
@@ -101,3 +102,17 @@ def test_a_sites_baseline_can_be_named_before_it_is_saved(cli, driver):
     site = {"DIAGNOSE_SITE": str(cli.folder / "site.yaml")}
     cli.json("node", "--seconds=1", "--save-baseline=rates.json", env=driver | site)
     assert "Stand-in" in json.loads((cli.folder / "rates.json").read_text())["models"]
+
+
+@pytest.mark.parametrize(
+    ("naming", "place"),
+    [({"gpu.label": "GPU 0 on n2", "gpu.node": "n2"}, "GPU 0 on n2"), ({"gpu.label": "GPU 0"}, "GPU 0 on n1")],
+)
+def test_advice_names_a_gpus_own_node_once(rules, naming, place):
+    evidence = Evidence()
+    evidence.add("synthetic", {"program.host": "n1"})
+    for name in "01":
+        evidence.add("synthetic", naming | {"gpu.hardware_slowdown_share": 0.9}, Subject("gpu", name))
+    [finding] = diagnose([evidence], rules).findings
+    assert finding.remedies[-1].do.endswith(f" of {place}.")
+    assert finding.also_in_words == "GPU 1"

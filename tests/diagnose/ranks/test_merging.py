@@ -101,3 +101,10 @@ def test_a_suggested_tool_goes_inside_the_launcher(rules):
     evidence.add("synthetic", facts)
     commands = [remedy.run for remedy in diagnose([evidence], rules).findings[0].remedies]
     assert "srun -n4 compute-sanitizer --leak-check full ./app" in commands
+
+
+def test_a_job_with_no_gpu_is_not_told_to_nest_launchers(rules):
+    evidence = Evidence()
+    facts = {"program.command": "srun -n4 ./app", "program.launcher": "srun -n4", "machine.visible_gpus": 0}
+    evidence.add("synthetic", facts)
+    assert diagnose([evidence], rules).next_step == "diagnose run --sbatch srun -n4 ./app"
