@@ -26,8 +26,8 @@ def size_bytes(text: str) -> int | None:
 
 
 def count(text: str) -> int | None:
-    """A waiting job's node count can be a range, of which this is the start."""
-    found = re.fullmatch(r"(\d{1,12})(?:-\d+)?", text)
+    """A waiting job's node count can be a range, of which this is the start. pandas saves 2 as 2.0."""
+    found = re.fullmatch(r"(\d{1,12})(?:-\d+|\.0)?", text)
     return found and int(found[1])
 
 

@@ -30,7 +30,8 @@ def _is_header(names: list[str]) -> bool:
 
 def _parsable_cells(line: str, delimiter: str, names: list[str]) -> list[str]:
     """sacct does not escape a bar in a job's name. Other delimiters come from --delimiter, or a spreadsheet."""
-    cells = [cell.strip() for cell in (line.split("|") if delimiter == "|" else cells_of(line, delimiter))]
+    is_its_own = delimiter == "|" and not line.startswith('"')
+    cells = [cell.strip() for cell in line.split("|")] if is_its_own else cells_of(line, delimiter)
     if delimiter == "\t":
         # A line has lost its trailing tabs.
         return cells + [""] * (len(names) - len(cells))
@@ -45,7 +46,7 @@ def rows_in(lines: list[str]) -> Iterator[_Row]:
     spans: list[tuple[int, int]] = []
     delimiter = "|"
     for position, line in enumerate(lines):
-        if "JobID" in line:
+        if "jobid" in line.lower():
             rule = next(iter(lines[position + 1 : position + 2]), "")
             ruled = [dashes.span() for dashes in re.finditer("-+", rule)] if _RULE.match(rule) else []
             mark = "|" if "|" in line else delimiter_of(line) or "|"

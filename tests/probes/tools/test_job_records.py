@@ -104,6 +104,19 @@ def test_sacct_through_a_spreadsheet(tmp_path, delimiter):
     assert read_one(tmp_path / "jobs.csv").values == read_one(TEXTS["sacct.txt"]).values
 
 
+@pytest.mark.parametrize(
+    "saved",
+    [
+        SACCT.replace("|2|cpu", "|2.0|cpu"),
+        SACCT.replace("JobID", "JOBID"),
+        "\n".join('"' + line.replace("|", '"|"') + '"' for line in SACCT.splitlines()),
+    ],
+    ids=["counts with a point", "capitals", "quoted"],
+)
+def test_sacct_through_a_script(tmp_path, saved):
+    assert read_one(written(tmp_path, saved)).values == read_one(TEXTS["sacct.txt"]).values
+
+
 def test_a_bar_in_a_name_shifts_no_column(tmp_path):
     assert read_one(written(tmp_path, "JobID|JobName|State|\n7|a|b|TIMEOUT|\n")).get("job.state") == "TIMEOUT"
 
