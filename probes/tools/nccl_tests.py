@@ -55,7 +55,8 @@ class _Result:
 def _result(words: list[str], header: list[str]) -> _Result | None:
     columns = [name.replace("cputime", "time") for name in header if name != "timestamp"]
     half = columns[columns.index("time") :]
-    half = half[: len(half) // 2]
+    # Up to the second time, since another rank's output can end the header's line.
+    half = half[: half.index("time", 1)] if "time" in half[1:] else []
     rest = words[3:]
     # Some versions leave the operator's cell empty.
     operator = rest.pop(0) if rest and rest[0].isalpha() else None

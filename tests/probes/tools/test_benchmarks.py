@@ -197,3 +197,9 @@ def test_long_lines_take_linear_time(name):
     started = time.process_time()
     read_text([*text_of(name).splitlines(), *lines], "input")
     assert time.process_time() - started < 10
+
+
+def test_a_log_line_may_end_the_header_of_nccl_tests(tmp_path):
+    mixed = NCCL.replace("#wrong\n", "#wronggpu02:5101:5101 [0] NCCL INFO Connected all rings\n")
+    assert mixed != NCCL
+    assert_facts(read_one(written(tmp_path, mixed)), FIGURES["nccl-tests.txt"])
