@@ -31,6 +31,8 @@ from diagnose.probes.tools import cuda_errors, cuobjdump, ncu_run, processes, sa
 from diagnose.probes.tools.gpu_check.results import add_results
 from diagnose.probes.tools.valgrind_log import parse_xml
 
+BEHIND_SRUN = "its work runs under srun, out of sight"
+
 
 def _manifest_evidence(manifest: Manifest, first: Run | None) -> Evidence:
     evidence = Evidence(gaps=[Gap(*gap) for gap in manifest.gaps.items()], notes=list(manifest.notes))
@@ -134,6 +136,16 @@ def _add_binaries(evidence: Evidence, folder: Path) -> None:
             evidence.gaps.append(NO_MIGRATIONS)
 
 
+def _behind_srun(evidence: Evidence, runs: Sequence[Run], from_summaries: bool) -> Evidence:
+    """Slurm starts the tasks, so the samples are of srun alone, and a trace is of this node's tasks at best."""
+    add_traces(evidence, runs, from_summaries)
+    evidence.gaps = [Gap("all", BEHIND_SRUN)]
+    # This may be a login node.
+    evidence.values[RUN].pop("machine.visible_gpus", None)
+    evidence.add(CASE_FILE, {"trace.complete": False, "run.further_command": "diagnose srun ..."})
+    return evidence
+
+
 def _read_case(folder: Path, from_summaries: bool) -> Evidence:
     manifest = Manifest.load(folder)
     runs = load_runs(folder)
@@ -152,6 +164,14 @@ def _read_case(folder: Path, from_summaries: bool) -> Evidence:
     typical = timed[1] if len(timed) > 1 and not timed[1].cut_short else timed[0]
     by_wall = evidence.get("timing.by_progress") is False
     evidence.add(typical.source(), {"run.wall_s": evidence.get("timing.plain_s") if by_wall else typical.wall_s})
+    launchers = processes.launchers_in(timed[0])
+    for launcher in launchers[:1]:
+        evidence.notes.append(
+            f"It runs {launcher}. To see each rank, change that line to `diagnose watch {launcher} ...`, "
+            f"or diagnose it alone with `diagnose {launcher} ...`."
+        )
+    if "srun" in launchers:
+        return _behind_srun(evidence, runs, from_summaries)
     evidence.absorb(processes.read(typical))
     evidence.add(typical.source("stdout.txt"), printed_facts(clean_lines(typical.output("stdout"))))
     add_traces(evidence, runs, from_summaries)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 import shlex
 
+from diagnose.case_evidence import BEHIND_SRUN
 from diagnose.collect import checkers
 from diagnose.collect.options import Options
 from diagnose.collect.own_tracing import traced_run
@@ -25,6 +27,7 @@ _NOISY_SHARE, _NOISY_S = 0.08, 0.3
 _NO_SPEED_UP_RATIO = 0.85
 # After this long with no CPU use, repeating a run would only repeat the wait.
 _HUNG_S = 30.0
+_SUBMITTED = re.compile(r"^Submitted batch job (\d+)", re.MULTILINE)
 
 
 def first_limit_s(options: Options) -> float:
@@ -82,6 +85,12 @@ class FirstRuns:
             self.ask_before_overwriting()
         earlier = [run for run in recorder.with_role("plain") if not run.cut_short]
         first = earlier[0] if earlier else self._plain("first plain run", first_limit_s(self.options))
+        if "srun" in processes.launchers_in(first):
+            raise CannotGoOn(BEHIND_SRUN)
+        if job := _SUBMITTED.search(first.output("stdout")):
+            recorder.manifest.further_command = f"diagnose job {job[1]}"
+            recorder.manifest.notes.append(f"It submitted job {job[1]}, so it was not run again.")
+            raise CannotGoOn("each run would submit another job")
         if first.cut_short:
             recorder.manifest.further_command = self._again("--once")
         return first

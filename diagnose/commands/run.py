@@ -25,7 +25,7 @@ from diagnose.probes.model.errors import DiagnoseError
 from diagnose.probes.model.placement import placement_in
 from diagnose.probes.model.secrets import mask_secrets
 from diagnose.probes.tools.job_time import usable_s
-from diagnose.probes.tools.launchers import is_launcher, launched_program
+from diagnose.probes.tools.launchers import is_launcher, launched_program, submits_a_job
 from diagnose.ranks.launch import collect_ranks
 from diagnose.ranks.sbatch import job_script
 from diagnose.report.page import Page
@@ -58,6 +58,11 @@ def _show_plan(program: Program, options: Options, rules: Rulebook, as_json: boo
 def _require_a_program(words: Sequence[str]) -> None:
     if not words:
         raise DiagnoseError("name a program to run, as in `diagnose ./myapp`; see `diagnose run --help`")
+    if submits_a_job(words):
+        raise DiagnoseError(
+            "that command only submits a job, and would do so for every run. Put `diagnose watch` before the program "
+            "in the job's script, or submit it yourself and use `diagnose job ID`"
+        )
 
 
 def print_job_script(

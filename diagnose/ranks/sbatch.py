@@ -14,7 +14,7 @@ from diagnose.collect.options import Options
 from diagnose.probes.model.errors import DiagnoseError
 from diagnose.probes.model.names import program_name
 from diagnose.probes.model.secrets import mask_secrets
-from diagnose.probes.tools.launchers import launched_program, launcher_words
+from diagnose.probes.tools.launchers import launched_program, launcher_words, wrapper_words
 from diagnose.site import load_site
 
 _SHORT = {
@@ -38,7 +38,7 @@ _MARGIN_MINUTES, _MINUTES_WITHOUT_A_BUDGET = 5, 60
 def _resources(words: Sequence[str]) -> dict[str, str]:
     """What the launcher's own options ask for, the job must have."""
     asked: dict[str, str] = {}
-    options = launcher_words(words)[1:]
+    options = launcher_words(words)[wrapper_words(words) + 1 :]
     for word, following in zip(options, [*options[1:], ""], strict=False):
         if found := re.fullmatch(r"--?([A-Za-z][\w-]*?)(?:=(.*)|(?<=^-.)(\d+))?", word):
             name, value = found[1].replace("_", "-"), found[2] or found[3] or following
@@ -56,7 +56,7 @@ def job_script(words: Sequence[str], options: Options, further: Sequence[str]) -
     flags = [*options.as_words(), *(["--output", str(options.output)] if options.output else []), *further]
     resources = _resources(words)
     # torchrun starts ranks only on its own node.
-    if Path(words[0]).name == "torchrun" and resources.get("nodes", "1") != "1":
+    if Path(words[wrapper_words(words)]).name == "torchrun" and resources.get("nodes", "1") != "1":
         words, resources["ntasks-per-node"] = ["srun", *words], "1"
     command = shlex.join([sys.executable, "-m", "diagnose", "run", *flags, *words])
     if mask_secrets(command) != command:

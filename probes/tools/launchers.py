@@ -46,16 +46,37 @@ _TORCHRUN = _Syntax(
 )
 _SYNTAXES = {"srun": _SRUN, "torchrun": _TORCHRUN}
 _MPI_LAUNCHER = re.compile(r"(mpirun|mpiexec|orterun|prterun)(\.\w+)?")
+_WRAPPERS = ("env", "time", "timeout", "nice", "nohup", "stdbuf", "salloc")
+_SUBMITTERS = ("sbatch", "qsub", "bsub")
 _TORCH_MODULE = ["-m", "torch.distributed.run"]
 
 
+def wrapper_words(words: Sequence[str]) -> int:
+    """How many words, such as `env A=1`, only lead up to the next program."""
+    if Path(words[0]).name not in _WRAPPERS:
+        return 0
+    for position, word in enumerate(words[1:], 1):
+        if Path(word).name not in _WRAPPERS and "=" not in word and (_syntax_of(word) or _looks_like_a_program(word)):
+            return position
+    return 0
+
+
+def _syntax_of(word: str) -> _Syntax | None:
+    name = Path(word).name
+    return _MPIRUN if _MPI_LAUNCHER.fullmatch(name) else _SYNTAXES.get(name)
+
+
 def _launcher_of(words: Sequence[str]) -> tuple[_Syntax, int] | None:
-    """Its syntax, and how many words name it."""
-    name = Path(words[0]).name
-    if name.startswith("python") and list(words[1:3]) == _TORCH_MODULE:
-        return _TORCHRUN, 3
-    syntax = _MPIRUN if _MPI_LAUNCHER.fullmatch(name) else _SYNTAXES.get(name)
-    return (syntax, 1) if syntax else None
+    """Its syntax, and where its options begin."""
+    at = wrapper_words(words)
+    if Path(words[at]).name.startswith("python") and list(words[at + 1 : at + 3]) == _TORCH_MODULE:
+        return _TORCHRUN, at + 3
+    syntax = _syntax_of(words[at])
+    return (syntax, at + 1) if syntax else None
+
+
+def submits_a_job(words: Sequence[str]) -> bool:
+    return Path(words[wrapper_words(words)]).name in _SUBMITTERS
 
 
 def is_launcher(words: Sequence[str]) -> bool:
@@ -105,7 +126,7 @@ def _inside_torchrun(words: Sequence[str], start: int, position: int, prefix: Se
             *(word for word in options if word not in ("-m", "--module", "--run-path", "--run_path")),
             "--no-python",
         ]
-        program = [_python_of(words), "-u", *as_module, *program]
+        program = [_python_of(words[wrapper_words(words) :]), "-u", *as_module, *program]
     return [*words[:start], *options, *ends_options, *prefix, *program]
 
 

@@ -44,6 +44,7 @@ _NOT_THE_USERS = re.compile(
     r"|/lib(cu(da|blas|dnn|fft|rand|solver|sparse|pti|tensor|file)|nv|nccl|npp|mkl|stdc|python)[^/]*$"
 )
 _SLOW_LOOK_EVERY = 4
+_LAUNCHERS = {"srun", "mpirun", "mpiexec", "torchrun"}
 
 
 def kept_variables(environment: dict[str, str]) -> dict[str, str]:
@@ -105,13 +106,17 @@ class ProcessWatcher:
         self._cores_seen: Counter[frozenset[int]] = Counter()
         self._libraries: set[str] = set()
         self._environment: dict[str, str] = {}
+        self._launchers: Counter[str] = Counter()
+        self._looks = 0
 
     def sample(self, elapsed_s: float, processes: list[psutil.Process]) -> None:
         states: Counter[str] = Counter()
         memory_bytes = running_processes = 0
         cores: set[int] = set()
+        names: set[str] = set()
         for process in processes:
             with contextlib.suppress(psutil.Error, OSError):
+                names.add(process.name().partition(".")[0])
                 own_states = _thread_states(process.pid)
                 states += own_states
                 running_processes += own_states["R"] > 0
@@ -123,6 +128,8 @@ class ProcessWatcher:
                     self._look_closely(process)
                 io = process.io_counters()
                 self._io_bytes[process.pid] = (io.read_chars, io.write_chars)
+        self._looks += 1
+        self._launchers.update(names & _LAUNCHERS)
         self._cores_seen.update([frozenset(cores)] if cores else [])
         self._samples.append(
             {
@@ -167,12 +174,18 @@ class ProcessWatcher:
         record = {
             "allowed_cores": min(len(self.cores or os.sched_getaffinity(0)), _cgroup_cores()),
             "cores": self.cores,
+            "launchers": sorted(name for name, looks in self._launchers.items() if looks >= self._looks / 2),
             "libraries": sorted(self._libraries),
             "environment": self._environment,
             "samples": self._samples,
         }
         if self._keep:
             write_json(folder / PROCESS_FILE, record)
+
+
+def launchers_in(run: Run) -> list[str]:
+    """Those that were running for most of the time. Under Slurm, mpirun starts an srun of its own."""
+    return list((run.optional_json(PROCESS_FILE) or {}).get("launchers", ()))
 
 
 def framework_among(libraries: list[str]) -> str | None:

@@ -229,3 +229,23 @@ def test_a_failed_jobs_last_words_are_not_those_of_mpirun(cli, slurm):
     job = slurm.submit("mpirun -np 1 sh -c 'echo no such mesh >&2; exit 4'", cwd=cli.folder)
     slurm.wait_for(job, "FAILED")
     assert cli.json("job", job, env=slurm.environment)["facts"]["run.last_words"] == "no such mesh"
+
+
+def test_a_launcher_is_entered_behind_env_and_timeout(cli, mpi_program):
+    result = cli.json("env", "A=1", "timeout", "100", "mpirun", "-np", "3", mpi_program, 1)
+    assert finding(result, "slow-rank")["where"]["rank"] == 1
+
+
+def test_a_script_that_runs_srun_is_run_once_and_rules_out_nothing_of_its_tasks(cli, slurm):
+    result = cli.json(f"./{cli.script('srun -n1 sleep 2')}", env=slurm.environment)
+    assert (len(cli.runs(result)), result["verdict"], result["findings"]) == (1, "inconclusive", [])
+    assert "`diagnose watch srun ...`" in result["notes"][0]
+    reasons = {entry["id"]: entry["reason"] for entry in result["not_checked"]}
+    assert reasons["host-uninitialised"] == reasons["cpu-oversubscription"] == "its work runs under srun, out of sight"
+
+
+def test_no_job_is_submitted_twice(cli, slurm):
+    refused = cli("sbatch", "--wrap=true", env=slurm.environment)
+    assert (refused.returncode, list(cli.folder.iterdir())) == (2, [])
+    result = cli.json("--yes", f"./{cli.script('sbatch --wrap=true')}", env=slurm.environment)
+    assert (len(cli.runs(result)), "so it was not run again" in result["notes"][0]) == (1, True)

@@ -20,6 +20,8 @@ from diagnose.probes.tools.launchers import with_prefix
         "srun --mpi=pmix @ apptainer exec image.sif ./app",
         "/usr/bin/mpirun --mca pml ucx -x PATH -np 2 @ ./a x : -np 1 @ ./b",
         "mpiexec.hydra -genv A true -ppn 2 -- @ app",
+        "time -p env A=1 salloc -N2 srun -n4 @ env B=2 ./app",
+        "@ env A=1 true mpirun",
         "srun -N1 mpirun --oversubscribe @ python train.py",
     ],
 )
