@@ -14,6 +14,7 @@ from diagnose.engine.ranking import rank
 from diagnose.engine.result import Diagnosis, Finding
 from diagnose.engine.rulebook import Rulebook, load_rules
 from diagnose.probes.model.units import seconds
+from diagnose.report.time_bar import time_shares
 
 # A cause that both runs have explains the difference only if it costs this much more.
 _WORSE_RATIO, _WORSE_S = 1.5, 0.05
@@ -58,12 +59,17 @@ def _as_a_difference(finding: Finding, twin: Finding | None) -> Finding | None:
     return replace(finding, cost_s=finding.cost_s - twin.cost_s) if worse else None
 
 
+def _benchmarks(comparison: Comparison) -> set[tuple[Any, Any]]:
+    sides = (comparison.good.facts, comparison.diagnosis.facts)
+    return {(facts.get("net.test"), facts.get("net.largest_bytes")) for facts in sides}
+
+
 def _extra_s(comparison: Comparison) -> float:
     """What the bad run takes longer, beyond noise. Negative if it is the faster."""
-    if comparison.diagnosis.facts.get("trace.has_timeline") and comparison.good.facts.get("trace.has_timeline"):
-        return sum(part.extra_s for part in comparison.parts)
     sides = (comparison.good.facts, comparison.diagnosis.facts)
-    if len({(facts.get("net.test"), facts.get("net.largest_bytes")) for facts in sides}) == 1:
+    if all(facts.get("trace.has_timeline") and time_shares(facts) for facts in sides):
+        return sum(part.extra_s for part in comparison.parts)
+    if len(_benchmarks(comparison)) == 1:
         good_message_s, bad_message_s = (float(facts.get("net.largest_s", 0)) for facts in sides)
         if max(good_message_s, bad_message_s) > _SLOWER_RATIO * min(good_message_s, bad_message_s) > 0:
             return bad_message_s - good_message_s
@@ -88,6 +94,8 @@ def _verdict(comparison: Comparison, bad_alone: Diagnosis, extra_s: float) -> tu
         if 0 < _SLOWER_RATIO * good < bad:
             why = f"and launches {bad / good:.2f} times as many kernels: check that both do the same work"
         return "inconclusive", f"BAD takes {seconds(extra_s)} longer, {why}.", step
+    if len(_benchmarks(comparison)) > 1:
+        return "inconclusive", "The two are not the same test and message sizes, so their times are not judged.", None
     if not all(side.facts.get("trace.complete") for side in (comparison.good, bad_alone)):
         return "inconclusive", "No difference in time shows, but only two whole traces could rule one out.", rerun
     if findings or bad_alone.verdict != "healthy":

@@ -47,4 +47,4 @@ def show(comparison: Comparison) -> None:
     page.line()
     show_findings(page, bad, healthy="No difference. ")
     if comparison.in_both:
-        page.paragraph("In both, so not the difference: ", ", ".join(comparison.in_both), "bold")
+        page.paragraph("In both, and not shown to be worse in BAD: ", ", ".join(comparison.in_both), "bold")

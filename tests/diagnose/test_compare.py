@@ -63,3 +63,15 @@ def test_summary_tables_and_bundles_compare_too(cli):
     done = cli("compare", logs / "nvprof-good.txt", "bad.zip", "--fail-on", "likely")
     assert done.returncode == 1
     assert "1  Managed memory bounces" in done.stdout and "262 -> 13,000" in done.stdout
+
+
+def test_traces_with_no_gpu_work_do_not_hide_a_difference_in_time(cli, nsys):
+    for name, length in (("good", "0.1"), ("bad", "1.5")):
+        cli("--once", "--only", "nsys", "-o", name, "sleep", length)
+    assert "BAD takes 1." in cli.json("compare", "good", "bad")["summary"]
+
+
+def test_different_benchmarks_are_not_said_to_take_the_same_time(rules):
+    formats = ROOT / "fixtures/synthetic/formats"
+    comparison = compare([formats / "osu-bw.txt"], [formats / "nccl-tests.txt"], rules)
+    assert "not the same test" in comparison.diagnosis.summary
