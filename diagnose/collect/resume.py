@@ -9,10 +9,14 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
-from diagnose.case import Manifest, is_case
+from diagnose.case import RANKS_FOLDER, Manifest, is_case
 from diagnose.collect.program import Program, resolve
 from diagnose.probes.model.errors import DiagnoseError
 from diagnose.probes.model.secrets import mask_secrets
+from diagnose.probes.tools.processes import kept_variables
+
+NOT_FOR_RANKS = "--resume is for one process; a job of many ranks is diagnosed from a single run"
+_SET_BY_THE_SITE = ("SLURM_", "CUDA_VISIBLE_DEVICES", "LOADEDMODULES")
 
 
 def origin_of(case: Path) -> str:
@@ -21,10 +25,24 @@ def origin_of(case: Path) -> str:
     return hashlib.sha256(f"{os.getuid()} {status.st_uid} {status.st_ino}".encode()).hexdigest()[:16]
 
 
+def _require_the_same_variables(case: Path, manifest: Manifest) -> None:
+    """New runs are pooled with the old."""
+    now, differences = kept_variables(dict(os.environ)), []
+    for name in sorted(now.keys() | manifest.environment.keys()):
+        if not name.startswith(_SET_BY_THE_SITE) and (was := manifest.environment.get(name)) != now.get(name):
+            differences.append(f"unset {name}" if was is None else f"export {name}={shlex.quote(was)}")
+    if differences:
+        raise DiagnoseError(
+            f"{case}: it was recorded with other settings; start a new case, or: {'; '.join(differences)}"
+        )
+
+
 def resumed_program(case: Path, words: Sequence[str]) -> Program:
     """Without `words`, this also changes to the folder in which the program ran."""
     if not is_case(case):
         raise DiagnoseError(f"{case}: not a case folder")
+    if (case / RANKS_FOLDER).is_dir():
+        raise DiagnoseError(f"{case}: {NOT_FOR_RANKS}")
     manifest = Manifest.load(case)
     if not words:
         again = f"diagnose run --resume {shlex.quote(str(case))} {shlex.join(manifest.command)}"
@@ -41,4 +59,5 @@ def resumed_program(case: Path, words: Sequence[str]) -> Program:
         raise DiagnoseError(f"{case}: this case is about another command: {shlex.join(manifest.command)}")
     if manifest.program_checksum not in (None, program.checksum):
         raise DiagnoseError(f"{program.name} has changed since {case} was recorded; start a new case")
+    _require_the_same_variables(case, manifest)
     return program

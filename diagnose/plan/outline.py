@@ -35,6 +35,8 @@ def outline(options: Options, toolbox: Toolbox, rules: Rulebook) -> Iterator[str
         kind = "run under nsys" if traced else "run under the built-in tracer" if toolbox.tracer else "plain run"
         yield f"one {kind}, {end}"
         return
+    if options.resume:
+        yield "the case's runs stand; of the steps below, only those that it lacks"
     yield f"a first plain run of at most {first_limit_s(options):g} s, reported apart"
     if not options.yes and not options.prepare:
         yield "if that run wrote files: list them, and ask before going on"

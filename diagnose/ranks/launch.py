@@ -17,6 +17,7 @@ from diagnose.collect.options import Options
 from diagnose.collect.prepare import prepare
 from diagnose.collect.program import Program
 from diagnose.collect.progress import Progress
+from diagnose.collect.resume import NOT_FOR_RANKS
 from diagnose.collect.toolbox import Toolbox
 from diagnose.probes.model.errors import DiagnoseError
 from diagnose.probes.model.names import program_name
@@ -94,7 +95,7 @@ def run_ranks(command: Sequence[str], folder: RanksFolder, allowed_s: float, int
 def collect_ranks(program: Program, options: Options, interrupted: threading.Event) -> Path:
     inner = launched_program(program.command)
     if options.resume:
-        raise DiagnoseError("--resume is for one process; a job of many ranks is diagnosed from a single run")
+        raise DiagnoseError(NOT_FOR_RANKS)
     prepare(options.prepare, options.one_run_s, interrupted.is_set)
     manifest = manifest_for(replace(program, name=program_name(inner) or program.name), options, Toolbox())
     manifest.gaps, manifest.launcher_words = {}, len(launcher_words(program.command))

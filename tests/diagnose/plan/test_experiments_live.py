@@ -106,3 +106,14 @@ def test_resume_asks_again_before_overwriting_results(cli):
     case = cli.json("--only", "processes", cli.script("echo 1 >> result"))["case"]
     assert len(cli.runs(cli.json("--resume", case, *TRYING))) == 1
     assert (cli.folder / "result").read_text() == "1\n"
+
+
+def test_resume_pools_no_runs_with_other_settings(cli):
+    case = cli.json("--only", "processes", "true", env={"OMP_NUM_THREADS": "32"})["case"]
+    refused = cli("run", "--resume", case, env={"OMP_NUM_THREADS": "2", "SLURM_JOB_ID": "7"})
+    assert (refused.returncode, refused.stderr.endswith("or: export OMP_NUM_THREADS=32\n")) == (2, True)
+
+
+def test_resume_says_that_it_is_not_for_ranks(cli):
+    case = cli.json("mpirun", "-np", "1", "true")["case"]
+    assert "--resume is for one process" in cli("run", "--resume", case).stderr
