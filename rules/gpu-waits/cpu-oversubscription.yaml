@@ -6,10 +6,13 @@ requires: first(trace.gpu_busy_share, 0) < 0.7
 prior: -3
 thresholds: {threads_per_core: 2.5}
 evidence:
-  - when: host.running_threads >= threshold.threads_per_core * host.allowed_cores and host.running_threads >= 2 * host.running_processes + 1 and host.busy_cores > 0.6 * host.allowed_cores
+  - group: own
+    when: host.running_threads >= threshold.threads_per_core * host.allowed_cores and host.running_threads >= 2 * host.running_processes + 1 and host.busy_cores > 0.6 * host.allowed_cores
     weight: 5
     says: on average {host.running_threads} threads want a CPU, and it may use {host.allowed_cores} cores[[; OMP_NUM_THREADS is {env.omp_num_threads}]]
-  - when: 1.5 * host.allowed_cores < host.running_threads < 2.5 * host.allowed_cores and host.running_threads >= 2 * host.running_processes + 1
+  # Fewer threads, or cores that others keep busy too. The experiment decides.
+  - group: own
+    when: host.running_threads > 1.5 * host.allowed_cores and host.running_threads >= 2 * host.running_processes + 1
     weight: 2.2
     says: on average {host.running_threads} threads want a CPU, and it may use {host.allowed_cores} cores
   - when: ranks.crowded_count > 1 and ranks.threads_per_core >= max(threshold.threads_per_core, 2 * ranks.processes_per_core)
@@ -42,6 +45,7 @@ remedies:
   - effort: minutes
     do: If the program starts its own threads, count the cores with sched_getaffinity, not with the node's total.
 tests:
+  - {facts: {host.running_threads: 18, host.running_processes: 1, host.allowed_cores: 2, host.busy_cores: 0.9}, expect: possible}
   - {facts: {ranks.crowded_count: 4, ranks.threads_per_core: 4, ranks.processes_per_core: 0.1}, expect: likely}
   - {facts: {host.running_threads: 30, host.running_processes: 1, host.allowed_cores: 2, host.busy_cores: 2}, expect: likely}
   - {facts: {host.running_threads: 1.1, host.threads: 140, host.allowed_cores: 2}, expect: ruled_out}

@@ -16,7 +16,7 @@ evidence:
     says: >
       on {ranks.crowded_node}, ranks {ranks.crowded_list} share the cores {ranks.crowded_cores}, and on average
       {ranks.processes_per_core} processes want each
-covered: known(host.running_processes) or known(ranks.processes_per_core)
+covered: first(host.running_processes / host.allowed_cores, ranks.processes_per_core) < 2 or host.busy_cores > 0.6 * host.allowed_cores
 cost: >
   run.wall_s * (1 - 1 / max(host.running_processes / host.allowed_cores, first(ranks.processes_per_core, 0)))
   * (1 - first(trace.gpu_busy_share, 0))
@@ -49,6 +49,7 @@ remedies:
     when: program.framework == 'pytorch'
     do: Or lower the DataLoader's num_workers to the number of cores.
 tests:
+  - {facts: {host.running_processes: 8, host.allowed_cores: 2, host.busy_cores: 0.9}, expect: not_checked}
   - {facts: {ranks.crowded_count: 4, ranks.processes_per_core: 3.9}, expect: likely}
   - {facts: {host.running_processes: 8, host.allowed_cores: 2, host.busy_cores: 1.9}, expect: likely}
   - {facts: {host.running_processes: 1.2, host.processes: 9, host.allowed_cores: 2, host.busy_cores: 1}, expect: ruled_out}
