@@ -44,7 +44,7 @@ def ranks_evidence(folder: Path, manifest: Manifest, described: Evidence, launch
                 last_words = exception or job_log.last_words(job_log.before_the_first_failed_task(lines))
                 facts = {
                     "ranks.exception": exception,
-                    "run.last_words": last_words if evidence.get("run.failed") else None,
+                    "run.last_words": last_words if evidence.get("run.failed") or evidence.get("ranks.lost") else None,
                 }
                 evidence.add(source, facts)
     return evidence

@@ -26,6 +26,7 @@ _HEAD_BYTES, _TAIL_BYTES = 10**6, 4 * 10**6
 _LATE_WRITE_S = 300
 # The last line of `diagnose watch`, whose case says more than a log.
 _WATCHED = re.compile(r"In full: diagnose analyze ([\w./-]+)")
+_MOST_WATCHED = 8
 
 
 def _log_lines(path: Path) -> tuple[list[str], bool]:
@@ -59,9 +60,10 @@ def _log_evidence(path: Path, job: JobRecord, record: Evidence) -> list[Evidence
         record.warnings.append(f"{path} changed after the job ended, so it may be a later job's")
     if record.get("run.failed"):
         record.add(source, {"run.last_words": last_words(lines)})
-    watched = next(filter(None, map(_WATCHED.fullmatch, reversed(lines))), None)
-    if watched and is_case(case := path.parent / watched[1]):
-        record.add(source, {"run.further_command": f"diagnose analyze {shlex.quote(str(case))}"})
+    named = (path.parent / found[1] for found in map(_WATCHED.fullmatch, lines) if found)
+    if cases := list(map(str, filter(is_case, dict.fromkeys(named))))[-_MOST_WATCHED:]:
+        record.add(source, {"job.watched_cases": shlex.join(cases)})
+        record.add(source, {"run.further_command": f"diagnose analyze {shlex.quote(cases[-1])}"})
     try:
         # A record that the script printed of itself is older than the one that Slurm just gave.
         return [piece for piece in read_text(lines, source) if not (job.state and piece.get("job.id"))]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shlex
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -13,10 +14,11 @@ from diagnose.engine.result import Diagnosis
 from diagnose.engine.rulebook import Rulebook, load_rules
 from diagnose.job_evidence import job_pieces
 from diagnose.pooling import Piece
-from diagnose.probes.model.errors import DiagnoseError
+from diagnose.probes.model.errors import DiagnoseError, UnreadableInput
 from diagnose.probes.model.job import JobRecord, most_troubled
 from diagnose.probes.tools.slurm import NOT_INSTALLED, JobLookup, log_files, look_up
 from diagnose.ranks.running_job import sampled_evidence
+from diagnose.watch.verdict import verdict_on
 
 SAMPLE_S = 10.0
 # Of an array's running tasks.
@@ -38,6 +40,21 @@ def _known_only_by_its_log(job_id: str, lookup: JobLookup, logs: Sequence[Path])
     )
 
 
+def _with_its_watched_steps(diagnosis: Diagnosis, rules: Rulebook) -> Diagnosis:
+    """Where Slurm's record shows nothing, a step with a finding leads."""
+    steps = []
+    for case in shlex.split(str(diagnosis.facts.get("job.watched_cases", ""))) if diagnosis.verdict != "found" else ():
+        try:
+            steps.append(verdict_on(Path(case), rules))
+        except UnreadableInput as problem:
+            diagnosis.warnings.append(str(problem))
+    found = [step for step in steps if step.verdict == "found"]
+    for step in found:
+        step.facts |= {name: value for name, value in diagnosis.facts.items() if name.startswith("job.")}
+        step.notes += [f"This is from the step that was watched into {step.inputs[0]}.", *diagnosis.notes]
+    return most_urgent([*found, diagnosis])
+
+
 def _diagnose_job(job: JobRecord, logs: Sequence[Path], rules: Rulebook, sample_s: float) -> Diagnosis:
     pieces = job_pieces(job, logs)
     if job.state == "RUNNING" and sample_s:
@@ -49,7 +66,7 @@ def _diagnose_job(job: JobRecord, logs: Sequence[Path], rules: Rulebook, sample_
         diagnosis.next_step = f"{step} {job.label.partition('_')[0]}"
     elif job.never_started:
         diagnosis.summary, diagnosis.next_step = "The job was cancelled before it started.", None
-    return diagnosis
+    return _with_its_watched_steps(diagnosis, rules)
 
 
 def _limits_of(lookup: JobLookup) -> list[str]:

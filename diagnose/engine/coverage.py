@@ -32,11 +32,10 @@ def why_not_checked(rule: Rule, evidence: Evidence) -> str:
     expressions = [rule.covered] if rule.covered else [rule.requires, *(sign.when for sign in rule.signs)]
     names = [name.removeprefix(BASELINE) for expression in expressions if expression for name in expression.facts]
     if rule.family == "cluster":
-        return (
-            "needs a job's log or a benchmark"
-            if evidence.get("ranks.count")
-            else "needs a job's log, or a run on several ranks"
-        )
+        if not evidence.get("ranks.count"):
+            return "needs a job's log, or a run on several ranks"
+        from_ranks = bool(names) and all(fact_named(name).probe in ("ranks", "node") for name in names)
+        return "the ranks' records do not settle it" if from_ranks else "needs a job's log or a benchmark"
     # What the evidence affirms cannot be what is lacking.
     lacking = [name for name in names if evidence.get(name) in (None, False)] or names
     probes = list(dict.fromkeys(fact_named(name).probe for name in lacking))

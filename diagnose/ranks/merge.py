@@ -11,19 +11,18 @@ from diagnose.probes.derived.rank_sharing import core_sharing_facts, gpu_sharing
 from diagnose.probes.model.catalog import FACTS
 from diagnose.probes.model.evidence import RUN, Evidence, Subject
 from diagnose.probes.model.ranks import RankRecord
-from diagnose.probes.model.units import core_list, number_list, percent, seconds
+from diagnose.probes.model.units import core_list, number_list, percent
 
 SOURCE = "ranks/*.json"
-_MOST_NAMED = 4
 _OTHERS_ON_THE_GPU = ("gpu.other_memory_bytes", "gpu.other_utilisation_share", "gpu.sharing_cost_s")
 _NOTABLE_WAITING_SHARE = 0.3
 
 
 def _lost_in_words(records: Sequence[RankRecord], size: int) -> str | None:
     silent = [record for record in records if record.ending is None]
-    parts = [f"{record.label} was last heard from after {seconds(record.wall_s)}" for record in silent[:_MOST_NAMED]]
-    if more := silent[_MOST_NAMED:]:
-        parts.append(f"ranks {number_list([record.number for record in more])} fell silent too")
+    # Signs of life are seconds apart, so their times do not say which rank went first.
+    named = silent[0].label if len(silent) == 1 else f"ranks {number_list([record.number for record in silent])}"
+    parts = [f"{named} fell silent"] if silent else []
     if absent := sorted(set(range(size)) - {record.number for record in records}):
         parts.append(f"rank{'s' * (len(absent) > 1)} {number_list(absent)} never reported")
     return "; ".join(parts) or None
@@ -62,7 +61,7 @@ def _add_table(evidence: Evidence, records: Sequence[RankRecord], compared: Sequ
             "rank.number": record.number,
             "rank.node": record.node,
             "rank.ending": record.ending or "fell silent",
-            "rank.wall_s": record.wall_s,
+            "rank.wall_s": record.wall_s if record.ending else None,
             "rank.waiting_s": record.waiting_s,
             "rank.work_s": work.get(record.number),
             "rank.busy_cores": record.cpu_s / record.wall_s if record.cpu_s is not None and record.wall_s else None,
@@ -118,7 +117,8 @@ def _note_the_waiting(evidence: Evidence, compared: Sequence[RankRecord]) -> Non
     if shares and min(shares) >= _NOTABLE_WAITING_SHARE:
         share = percent(statistics.median(shares))
         evidence.notes.append(
-            f"Every rank spends much of its time in MPI or NCCL, typically {share}, start-up included."
+            f"Every rank spends much of its time in MPI or NCCL, typically {share}, start-up included. "
+            "That is communication, or a different slow rank in each step."
         )
 
 

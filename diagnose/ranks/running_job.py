@@ -22,6 +22,7 @@ _SOURCE = "srun --overlap"
 _SAMPLER = own_command("diagnose.ranks.node_sampler", f"  # {MARK}")
 _LAUNCH_S = 60
 _ALL_WAITING_SHARE = 0.995
+_GPU_BOUND_SHARE = 0.7
 
 
 def _command(job: JobRecord, seconds: float) -> list[str]:
@@ -69,6 +70,19 @@ def _job_facts(samples: list[dict[str, Any]], records: list[RankRecord]) -> dict
     return facts | {f"job.{name}_gpus": count for name, count in counts.items() if states and "unknown" not in states}
 
 
+def _busiest_ranks_facts(records: list[RankRecord]) -> dict[str, Any]:
+    """Of the ranks that their GPU does not hold back, the one with the most running threads for its cores."""
+    on_cpus = [each for each in records if each.cores and (each.gpu_busy_s or 0) < _GPU_BOUND_SHARE * each.wall_s]
+    if not (busiest := max(on_cpus, key=lambda each: (each.running_threads or 0) / len(each.cores), default=None)):
+        return {}
+    return {
+        "host.allowed_cores": len(busiest.cores),
+        "host.busy_cores": (busiest.cpu_s or 0) / busiest.wall_s,
+        "host.running_processes": busiest.running_processes,
+        "host.running_threads": busiest.running_threads,
+    }
+
+
 def sampled_evidence(job: JobRecord, seconds: float) -> Evidence:
     try:
         answer = call(_command(job, seconds), seconds + _LAUNCH_S)
@@ -82,7 +96,7 @@ def sampled_evidence(job: JobRecord, seconds: float) -> Evidence:
     size = max((record.size for record in records), default=0)
     records = list({record.number: record for record in records if record.size == size}.values())
     evidence = merged(records, lambda _: None) if records else Evidence()
-    evidence.add(_SOURCE, {"job.id": job.id})
+    evidence.add(_SOURCE, {"job.id": job.id} | _busiest_ranks_facts(records))
     if len(samples) < (job.nodes or 1):
         evidence.warnings.append(f"sampled {len(samples)} of the job's {job.nodes or 1} nodes: {trouble}")
     if samples:

@@ -66,6 +66,7 @@ def balance_facts(records: Sequence[RankRecord]) -> dict[str, Any]:
         "ranks.extra_share": (most_s - typical_s) / longest_s,
         "ranks.usual_spread_s": usual[-1 - len(usual) // 10] - usual[len(usual) // 10] if len(usual) > 2 else None,
         "ranks.slow_waiting_s": slowest.waiting_s if waits else None,
+        "ranks.slow_waiting_share": (slowest.waiting_s or 0) / longest_s if waits else None,
         "ranks.typical_waiting_s": statistics.median(waits) if waits else None,
         **_kernel_facts(slowest, others),
     }

@@ -31,6 +31,10 @@ _EXCEPTION = re.compile(r"(?:\[rank\d+\]: )?([\w.]+(?:Error|Exception)\b.*)")
 # When one task fails, Slurm kills or terminates the rest.
 _TASK_FAILED = re.compile(r"srun: error: \S+ (tasks? [\d,-]+: (?!Terminated|Killed|Out Of Memory)\w.{0,60})")
 _TASK_KILLED = re.compile(r"srun: error: \S+ (tasks? [\d,-]+: Killed)")
+_ABORTED = re.compile(
+    r"(?:MPI_ABORT was invoked on rank |application called MPI_Abort\(MPI_COMM_WORLD, -?\d+\) - process )(\d{1,6})"
+    r"(?: in communicator MPI_COMM_WORLD|\s*$)"
+)
 _ENDED_BY_SLURM = re.compile(r"\*\*\* JOB \S+ ON \S+ CANCELLED AT")
 
 
@@ -72,4 +76,8 @@ def read(lines: list[str], source: str) -> Evidence | None:
         if "rror" in line or "LIMIT" in line or "oom" in line:
             evidence.add(f"{source}:{number}", {name: True for name, sign in _SLURM.items() if sign.search(line)})
     _add_step_failure(evidence, lines, source)
+    for number, line in enumerate(lines, 1):
+        if "MPI_A" in line and (found := _ABORTED.search(line)):
+            evidence.add(f"{source}:{number}", {"job.aborting_rank": int(found[1])})
+            break
     return evidence if evidence.sources else None

@@ -60,7 +60,7 @@ covered: >
   or net.nodes == baseline.net.nodes
   and net.peak_bytes_per_s >= max(0.9 * baseline.net.peak_bytes_per_s, threshold.modest_bytes_per_s))
 look_alikes: [nccl-socket-fallback, slow-rank, an average over small messages]
-settle: NCCL_DEBUG=INFO srun -N 2 all_reduce_perf -b 1G -e 1G
+settle: NCCL_DEBUG=INFO srun -N 2 --ntasks-per-node=1 --gpus-per-node=1 all_reduce_perf -b 1G -e 1G
 claims:
   said.more_nodes_slower: 1
   said.several_nodes and said.collective: 0.6
@@ -74,7 +74,7 @@ told_as:
 remedies:
   - effort: minutes
     do: "Measure large messages between two nodes, and compare busbw with the adapters' rate. Look for GDRDMA in the log:"
-    run: NCCL_DEBUG=INFO srun -N 2 all_reduce_perf -b 1G -e 1G
+    run: NCCL_DEBUG=INFO srun -N 2 --ntasks-per-node=1 --gpus-per-node=1 all_reduce_perf -b 1G -e 1G
   - effort: ticket
     do: Send the helpdesk that output, with the nodes' names and `nvidia-smi topo -m`.
 tests:

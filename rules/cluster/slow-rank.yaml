@@ -58,8 +58,9 @@ evidence:
   - when: node.drop_share >= 0.3
     weight: 2.3
     says: "for a moment, {node.drop}"
+# Where every rank waits much, a different one may be slow in each step.
 covered: >
-  not known(ranks.lost)
+  not known(ranks.lost) and first(ranks.slow_waiting_share, 0) < 0.3
   and (ranks.work_basis != 'cpu' and (ranks.extra_share < 0.1 or ranks.extra_s < threshold.least_s) or node.slow_gpus == 0)
 cost: ranks.extra_s
 where: {rank: ranks.slowest, node: ranks.slowest_node}
@@ -100,6 +101,7 @@ remedies:
     unless: known(node.slow_gpus)
     do: Unless the machine is to blame, balance the work, and take logging and checkpoints off that rank's path.
 tests:
+  - {facts: {ranks.work_basis: waits, ranks.extra_share: 0.01, ranks.extra_s: 1, ranks.slow_waiting_share: 0.6}, expect: not_checked}
   - {facts: {node.slow_gpus: 1}, expect: likely}
   - {facts: {ranks.work_basis: waits, ranks.extra_share: 0.5, ranks.extra_s: 20}, expect: likely}
   - {facts: {ranks.work_basis: waits, ranks.extra_share: 0.12, ranks.extra_s: 12, ranks.usual_spread_s: 0.4}, expect: likely}

@@ -12,13 +12,17 @@ evidence:
   - when: memcheck.program_died and not known(run.failed)
     weight: 3.5
     says: it did not end normally under compute-sanitizer, whose count of errors then proves nothing
+  # A few programs end well that way.
+  - when: known(job.aborting_rank) and (first(run.failed, true) or known(ranks.lost))
+    weight: 4.3
+    says: rank {job.aborting_rank} called MPI_Abort, which ends all ranks
   - when: known(run.last_words)
     weight: 0.1
     says: 'its last line was "{run.last_words}"'
   - when: run.failed and known(error.message)
     weight: 0.2
     says: "CUDA's error means: {error.message}"
-  - when: known(ranks.lost) and not first(run.cut_short, false) and not known(job.sampled_s)
+  - when: known(ranks.lost) and not (first(run.cut_short, false) or known(job.sampled_s) or known(job.aborting_rank))
     weight: 4.2
     says: "{ranks.lost}"
   # A script that goes on after a failed step ends well.
@@ -26,7 +30,7 @@ evidence:
     weight: 4.3
     says: 'a step failed; srun says "{job.step_failure}"'
 covered: not run.failed
-where: {rank: ranks.failed_rank, node: ranks.failed_node}
+where: {rank: "first(ranks.failed_rank, job.aborting_rank)", node: ranks.failed_node}
 look_alikes: ["a failure that only a checker causes", "a run that diagnose itself stopped"]
 settle: diagnose {program.command|./your-program}
 claims:
@@ -39,6 +43,8 @@ remedies:
     when: "'SIGKILL' in run.failure"
     do: Ask for more host memory (Slurm's --mem)[[; it had reached {host.memory_bytes}]].
 tests:
+  - {facts: {job.aborting_rank: 0, run.failed: false}, expect: ruled_out}
+  - {facts: {job.aborting_rank: 0}, expect: likely}
   - {facts: {run.failed: false, job.step_failure: "task 1: Segmentation fault"}, expect: likely}
   - {facts: {run.failed: true, run.failure: exited with status 1}, expect: confirmed}
   - {facts: {run.failed: false}, expect: ruled_out}

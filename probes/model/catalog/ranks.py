@@ -38,6 +38,7 @@ _ALL = {
     "ranks.extra_share": (float, "that over the longest rank's wall time"),
     "ranks.usual_spread_s": (float, "the range of work among the other ranks, without their outer tenths"),
     "ranks.slow_waiting_s": (float, "how long the slowest rank waited"),
+    "ranks.slow_waiting_share": (float, "that over the longest rank's wall time"),
     "ranks.typical_waiting_s": (float, "how long the median of the others did"),
     "ranks.slow_kernel_ratio": (float, "the slowest rank's time for its top kernel, over the others' on that grid"),
     "ranks.most_on_a_gpu": (int, "the most ranks that work on one GPU"),

@@ -19,6 +19,14 @@ end = time.time() + 5
 while time.time() < end:
     pass
 """
+# hashlib releases the interpreter's lock.
+SPINS_IN_THREADS = """
+import hashlib, os, threading
+os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+for _ in range(8):
+    threading.Thread(target=hashlib.pbkdf2_hmac, args=("sha256", b"", b"", 10**9)).start()
+open("started", "w").close()
+"""
 
 
 def finding(result, cause):
@@ -66,7 +74,7 @@ def test_a_killed_rank_is_named_and_the_rest_still_count(cli, mpi_program):
 def test_a_rank_that_dies_with_its_watcher_is_named_and_a_slow_one_is_still_found(cli, slurm):
     app = cli.script("case $SLURM_PROCID in 1) sleep 1; kill -9 $PPID;; 3) sleep 4;; *) sleep 1;; esac")
     result = cli.json("srun", "-N2", "-n4", "--ntasks-per-node=2", f"./{app}", env=slurm.environment)
-    assert "rank 1 on n1 was last heard from" in finding(result, "program-failed")["evidence"][0]["says"]
+    assert "rank 1 on n1 fell silent" in finding(result, "program-failed")["evidence"][0]["says"]
     assert finding(result, "slow-rank")["where"] == {"rank": 3, "node": "n2"}
 
 
@@ -249,3 +257,26 @@ def test_no_job_is_submitted_twice(cli, slurm):
     assert (refused.returncode, list(cli.folder.iterdir())) == (2, [])
     result = cli.json("--yes", f"./{cli.script('sbatch --wrap=true')}", env=slurm.environment)
     assert (len(cli.runs(result)), "so it was not run again" in result["notes"][0]) == (1, True)
+
+
+def test_the_threads_of_a_running_job_with_one_task_are_judged(cli, slurm):
+    (cli.folder / "spin.py").write_text(SPINS_IN_THREADS)
+    job = slurm.submit(f"{sys.executable} spin.py", cwd=cli.folder)
+    while not (cli.folder / "started").exists():
+        assert slurm.state_of(job) in ("PENDING", "RUNNING")
+    assert "cpu-oversubscription" in statuses(cli.json("job", job, "--seconds", "2", env=slurm.environment))
+
+
+def test_a_finished_job_has_the_finding_of_the_step_that_it_watched(cli, slurm, mpi_program):
+    watch = " ".join(cli.command("watch"))
+    job = slurm.submit(f"{' '.join(SRUN)} {watch} {mpi_program} 2", "-N2", "-n4", cwd=cli.folder)
+    slurm.wait_for(job, "COMPLETED")
+    result = cli.json("job", job, env=slurm.environment)
+    assert (result["verdict"], finding(result, "slow-rank")["where"]["rank"]) == ("found", 2)
+
+
+def test_the_rank_that_calls_mpi_abort_is_named_with_its_words(cli, slurm, mpi_program):
+    result = cli.json(*SRUN, mpi_program, -1, 2, 10, "abort", env=slurm.environment)
+    failure = finding(result, "program-failed")
+    assert "rank 2 called MPI_Abort, which ends all ranks" in [sign["says"] for sign in failure["evidence"]]
+    assert (failure["where"]["rank"], result["facts"]["run.last_words"]) == (2, "negative density")
