@@ -9,7 +9,7 @@ from pathlib import Path
 from diagnose.case import CASE_FILE, Manifest
 from diagnose.node.baseline import CHECK_FILE, compare_as_kept
 from diagnose.probes.model.errors import UnreadableInput
-from diagnose.probes.model.evidence import Evidence
+from diagnose.probes.model.evidence import Evidence, Gap
 from diagnose.probes.model.runs import Run
 from diagnose.probes.model.text import clean_lines
 from diagnose.probes.tools import cuda_errors, job_log, nccl_log
@@ -25,6 +25,9 @@ def ranks_evidence(folder: Path, manifest: Manifest, described: Evidence, launch
         raise UnreadableInput(folder, "no rank has reported to this case")
     is_check = (folder / CHECK_FILE).is_file()
     evidence = merged(records, ranks.evidence_of, in_step=not is_check)
+    if not any(record.reduced for record in records):
+        # MPICH's and Intel MPI's launchers answer MPI_Abort with SIGKILL, for the watchers too.
+        evidence.gaps.append(Gap("all", "no rank has handed in its evidence: they were killed, or still run"))
     if is_check:
         compare_as_kept(folder, evidence, SOURCE)
     # The launcher's command is the one to repeat, but it may have run on a login node.

@@ -62,7 +62,7 @@ def _add_table(evidence: Evidence, records: Sequence[RankRecord], compared: Sequ
             "rank.node": record.node,
             "rank.ending": record.ending or "fell silent",
             "rank.wall_s": record.wall_s if record.ending else None,
-            "rank.waiting_s": record.waiting_s,
+            "rank.waiting_s": record.waiting_s if record.ending else None,
             "rank.work_s": work.get(record.number),
             "rank.busy_cores": record.cpu_s / record.wall_s if record.cpu_s is not None and record.wall_s else None,
             "rank.cores": core_list(record.cores) or None,

@@ -1,0 +1,51 @@
+"""Real MPICH, whose launcher kills every process at once when a rank fails."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.support import ROOT, alarms, missing, reasons, require_tool, statuses
+
+
+@pytest.fixture(scope="module")
+def mpich():
+    if not (prefix := os.environ.get("DIAGNOSE_TEST_MPICH")):
+        missing("DIAGNOSE_TEST_MPICH does not name the folder that MPICH is installed in")
+    return Path(prefix)
+
+
+@pytest.fixture(scope="module")
+def program(mpich, tmp_path_factory):
+    file = tmp_path_factory.mktemp("mpich") / "ranks"
+    flags = [f"-I{mpich}/include", f"-L{mpich}/lib", f"-Wl,-rpath,{mpich}/lib", "-lmpi"]
+    subprocess.run([require_tool("gcc"), ROOT / "fixtures/cpu/ranks.c", *flags, "-o", file], check=True)
+    return file
+
+
+@pytest.fixture
+def mpiexec(mpich):
+    return (mpich / "bin/mpiexec", "-genv", "UNUSED", "true", "-n", "3")
+
+
+def test_the_slow_rank_is_told_by_its_waiting(cli, mpiexec, program):
+    subprocess.run(
+        [*mpiexec, *cli.command("watch", "-o", "case"), program, "2"], cwd=cli.folder, check=True, timeout=100
+    )
+    result = json.loads((cli.folder / "case/diagnosis.json").read_text())
+    assert (statuses(result)["slow-rank"], result["facts"]["ranks.slowest"]) == ("likely", 2)
+    assert result["facts"]["ranks.work_basis"] == "waits"
+
+
+def test_a_killed_rank_is_named_and_those_killed_after_it_show_no_times(cli, mpiexec, program):
+    result = cli.json(*mpiexec, program, -1, 1)
+    assert (alarms(result)[0], result["findings"][0]["where"]["rank"]) == ("program-failed", 1)
+    assert [rank["rank.number"] for rank in result["ranks"] if "rank.waiting_s" in rank] == [1]
+
+
+def test_after_mpi_abort_the_rank_is_named_and_the_lost_evidence_is_explained(cli, mpiexec, program):
+    result = cli.json(*mpiexec, program, -1, 1, 10, "abort")
+    assert (alarms(result)[0], result["findings"][0]["where"]["rank"]) == ("program-failed", 1)
+    assert "they were killed" in reasons(result)["program-hangs"]
