@@ -12,6 +12,10 @@ evidence:
   - when: machine.visible_gpus == 0 and program.wants_cuda
     weight: 2.2
     says: "{program.name|the program} is built for a GPU[[, with {program.framework}]]"
+  # It stays possible: a program that looks for a GPU at run time loads nothing where it finds none.
+  - when: machine.visible_gpus == 0 and known(host.threads) and not (known(program.wants_cuda) or known(node.checked_gpus))
+    weight: -0.2
+    says: "{program.name|the program} was not seen to load CUDA; if it is meant for the CPU, ignore this"
   - when: machine.visible_gpus == 0 and known(node.checked_gpus)
     weight: 2.2
     says: so there is nothing to check here
@@ -54,5 +58,6 @@ remedies:
 tests:
   - {facts: {machine.visible_gpus: 0, program.wants_cuda: true}, expect: likely}
   - {facts: {machine.visible_gpus: 0}, expect: possible}
+  - {facts: {machine.visible_gpus: 0, host.threads: 1}, expect: possible}
   - {facts: {machine.visible_gpus: 1}, expect: ruled_out}
   - {facts: {}, expect: not_checked}
