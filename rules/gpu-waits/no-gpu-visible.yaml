@@ -13,7 +13,9 @@ evidence:
     weight: 2.2
     says: "{program.name|the program} is built for a GPU[[, with {program.framework}]]"
   # It stays possible: a program that looks for a GPU at run time loads nothing where it finds none.
-  - when: machine.visible_gpus == 0 and known(host.threads) and not (known(program.wants_cuda) or known(node.checked_gpus))
+  - when: >
+      machine.visible_gpus == 0 and known(host.threads)
+      and not (known(program.wants_cuda) or known(node.checked_gpus) or first(error.no_device, false))
     weight: -0.2
     says: "{program.name|the program} was not seen to load CUDA; if it is meant for the CPU, ignore this"
   - when: machine.visible_gpus == 0 and known(node.checked_gpus)

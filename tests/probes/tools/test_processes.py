@@ -17,3 +17,11 @@ def test_a_pytorch_without_cuda_is_not_said_to_be_built_for_a_gpu(cli, names, cp
     result = cli.json("--once", "--only", "processes", "env", preloaded, "sleep", "1", env={"CUDA_VISIBLE_DEVICES": ""})
     assert result["facts"].get("program.cpu_only_pytorch", False) == cpu_only
     assert statuses(result)["no-gpu-visible"] == ("possible" if cpu_only else "likely")
+
+
+@pytest.mark.parametrize("printed", ["done", "CUDA error: no CUDA-capable device is detected"])
+def test_a_missing_gpu_may_be_ignored_only_if_cuda_did_not_complain(cli, printed):
+    app = cli.script(f"sleep 1; echo {printed} >&2")
+    result = cli.json("--once", "--only", "processes", f"./{app}", env={"CUDA_VISIBLE_DEVICES": ""})
+    [signs] = [finding["evidence"] for finding in result["findings"] if finding["id"] == "no-gpu-visible"]
+    assert any("ignore this" in sign["says"] for sign in signs) == (printed == "done")
