@@ -6,16 +6,24 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
-from diagnose.case import CASE_FILE, Manifest
+from diagnose.case import CASE_FILE, RANKS_FOLDER, Manifest
 from diagnose.node.baseline import CHECK_FILE, compare_as_kept
 from diagnose.probes.model.errors import UnreadableInput
-from diagnose.probes.model.evidence import Evidence, Gap
+from diagnose.probes.model.evidence import Evidence, Gap, Subject
 from diagnose.probes.model.runs import Run
 from diagnose.probes.model.text import clean_lines
 from diagnose.probes.tools import cuda_errors, job_log, nccl_log
 from diagnose.probes.tools.launchers import takes_any_program
 from diagnose.ranks.folder import RanksFolder
 from diagnose.ranks.merge import SOURCE, merged
+
+
+def _add_the_abort(evidence: Evidence, ranks: RanksFolder) -> None:
+    if record := ranks.first_to_abort():
+        source = f"{RANKS_FOLDER}/{ranks.aborts_file.name}"
+        evidence.add(source, {"job.aborting_rank": record.number, "ranks.aborting_node": record.node})
+        if record.ending is None:
+            evidence.add(source, {"rank.ending": "called MPI_Abort"}, Subject("rank", str(record.number)))
 
 
 def ranks_evidence(folder: Path, manifest: Manifest, described: Evidence, launches: Sequence[Run]) -> Evidence:
@@ -28,6 +36,7 @@ def ranks_evidence(folder: Path, manifest: Manifest, described: Evidence, launch
     if not any(record.reduced for record in records):
         # MPICH's and Intel MPI's launchers answer MPI_Abort with SIGKILL, for the watchers too.
         evidence.gaps.append(Gap("all", "no rank has handed in its evidence: they were killed, or still run"))
+    _add_the_abort(evidence, ranks)
     if is_check:
         compare_as_kept(folder, evidence, SOURCE)
     # The launcher's command is the one to repeat, but it may have run on a login node.

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import os
-import shlex
 import signal
 import sys
 from collections.abc import Callable, Sequence
@@ -97,7 +96,7 @@ def _conclude_as_a_rank(reporter: Reporter, run: Run, rule_folders: Sequence[Pat
     elif reporter.is_to_merge():
         announce(verdict_on(case, _rules(rule_folders)), case)
     elif run.failed and reporter.folder.claim_announcing():
-        _say(f"{reporter.record.label} {run.ending}. Once the job has ended: diagnose analyze {shlex.quote(str(case))}")
+        _say(reporter.announcement(run.ending))
 
 
 def _watch_as_a_rank(
@@ -115,6 +114,7 @@ def _watch_as_a_rank(
             observation.follow()
             return partial(_say, f"no verdict: {error}") if placement.rank == 0 else lambda: None
     reporter = Reporter(observation, placement, folder)
+    reporter.prepare_for_an_abort(announces=merges)
     observation.start(*reporter.variables())
     if merges:
         with contextlib.suppress(OSError):

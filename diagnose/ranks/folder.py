@@ -29,6 +29,8 @@ def beat_s(size: int) -> float:
 class RanksFolder:
     def __init__(self, case: Path) -> None:
         self.case, self.path = case, case / RANKS_FOLDER
+        # A line with the number of each rank that calls MPI_Abort, written by that rank's program.
+        self.aborts_file = self.path / "aborted"
 
     def _record_file(self, number: int) -> Path:
         return self.path / f"{number:05}.json"
@@ -98,7 +100,13 @@ class RanksFolder:
         return self._create(self.path / "claimed-describing")
 
     def claim_announcing(self) -> bool:
-        return self._create(self.path / "claimed-announcing")
+        """A rank that aborts has announced that itself."""
+        return not self.aborts_file.exists() and self._create(self.path / "claimed-announcing")
+
+    def first_to_abort(self) -> RankRecord | None:
+        with contextlib.suppress(OSError, ValueError), self.aborts_file.open("rb") as file:
+            return self.record_of(int(file.readline(32)))
+        return None
 
     def all_have_reported(self, size: int) -> bool:
         return all(record and record.reduced for record in map(self.record_of, range(size)))

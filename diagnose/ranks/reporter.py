@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import math
 import os
+import shlex
 import socket
 import time
 from collections.abc import Callable
@@ -20,6 +21,7 @@ from diagnose.probes.tools.tracer import mpi_waits
 from diagnose.probes.tools.tracer.build import TOOL
 from diagnose.ranks.folder import RanksFolder, beat_s
 from diagnose.ranks.reduce import fill_in, nccl_evidence, nccl_variables
+from diagnose.report.text import printable
 from diagnose.watch.observation import Observation
 
 # What a launcher leaves between its SIGTERM and its SIGKILL can be as little as a second.
@@ -49,6 +51,16 @@ class Reporter:
             return variables, []
         on_the_host = runtime_in(observation.program.command) is None
         return variables | mpi_waits.environment(library, observation.scratch, on_the_host), [library]
+
+    def announcement(self, ending: str) -> str:
+        case = shlex.quote(str(self.folder.case))
+        return f"{self.record.label} {ending}. Once the job has ended: diagnose analyze {case}"
+
+    def prepare_for_an_abort(self, announces: bool) -> None:
+        if scratch := self.observation.scratch:
+            message = f"diagnose: {printable(self.announcement('called MPI_Abort'))}\n" if announces else ""
+            with contextlib.suppress(OSError):
+                mpi_waits.on_abort(scratch, self.folder.aborts_file, f"{self.record.number:05}\n", message)
 
     def _update(self, wall_s: float) -> None:
         record, scratch, tree = self.record, self.observation.scratch, self.observation.tree

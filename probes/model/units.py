@@ -72,7 +72,7 @@ _BY_SUFFIX = (
     ("_c", lambda temperature: f"{temperature:.0f} C"),
 )
 # Not counts, so they have no thousands mark.
-_NUMBERED = ("rank.number", "ranks.slowest", "ranks.shown", "ranks.failed_rank")
+_NUMBERED = ("rank.number", "ranks.slowest", "ranks.shown", "ranks.failed_rank", "job.aborting_rank")
 
 
 def with_unit(name: str, value: bool | int | float | str) -> str:

@@ -30,7 +30,7 @@ evidence:
     weight: 4.3
     says: 'a step failed; srun says "{job.step_failure}"'
 covered: not run.failed
-where: {rank: "first(ranks.failed_rank, job.aborting_rank)", node: ranks.failed_node}
+where: {rank: "first(ranks.failed_rank, job.aborting_rank)", node: "first(ranks.failed_node, ranks.aborting_node)"}
 look_alikes: ["a failure that only a checker causes", "a run that diagnose itself stopped"]
 settle: diagnose {program.command|./your-program}
 claims:

@@ -11,7 +11,7 @@ _ENDINGS = {
 _RECORD = {
     "job.id": (str, "Slurm's number for the job"),
     "job.watched_cases": (str, "the cases of its steps that ran under `diagnose watch`, quoted for a shell"),
-    "job.aborting_rank": (int, "the first rank that the log says called MPI_Abort"),
+    "job.aborting_rank": (int, "the first rank that called MPI_Abort"),
     "job.array_id": (str, "for a task of an array, its id in the form 123_4"),
     "job.state": (str, "Slurm's word for its state, such as COMPLETED or TIMEOUT"),
     "job.reason": (str, "why it waits, in Slurm's word"),

@@ -25,6 +25,7 @@ _ALL = {
     "ranks.exception": (str, "the first Python exception that a rank printed"),
     "ranks.failed_rank": (int, "the first rank to fail"),
     "ranks.failed_node": (str, "its node"),
+    "ranks.aborting_node": (str, "the node of the first rank that called MPI_Abort"),
     "ranks.work_basis": (str, "waits (wall time less waiting), ends (wall time) or cpu (CPU time)"),
     "ranks.slowest": (int, "the rank with the most work of its own"),
     "ranks.slowest_node": (str, "its node"),

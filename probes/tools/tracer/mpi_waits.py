@@ -37,6 +37,11 @@ def environment(preloaded: Path, folder: Path, keeps_preloads: bool = True) -> d
     }
 
 
+def on_abort(folder: Path, file: Path, line: str, message: str) -> None:
+    """If the rank calls MPI_Abort, it adds the line to the file, and prints the message if the file is new."""
+    (folder / "mpi.on-abort").write_bytes(os.fsencode(f"{file.absolute()}\0{line}\0{message}"))
+
+
 @dataclass(frozen=True)
 class Waits:
     total_s: float

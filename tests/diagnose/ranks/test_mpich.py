@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import subprocess
 from pathlib import Path
 
@@ -46,10 +47,20 @@ def test_a_killed_rank_is_named_and_those_killed_after_it_show_no_times(cli, mpi
 
 
 def test_after_mpi_abort_the_rank_is_named_and_the_lost_evidence_is_explained(cli, mpiexec, program):
-    # Now and then the launcher ends before it has passed on the aborting rank's output, with or without us.
-    for _ in range(6):
-        result = cli.json(*mpiexec, program, -1, 1, 10, "abort")
-        if any("MPI_Abort" in log.read_text() for log in (cli.folder / result["case"]).glob("runs/*/stderr.txt")):
-            break
+    result = cli.json(*mpiexec, program, -1, 1, 10, "abort")
     assert (alarms(result)[0], result["findings"][0]["where"]["rank"]) == ("program-failed", 1)
     assert "they were killed" in reasons(result)["program-hangs"]
+    assert "diagnose" not in result["facts"].get("run.last_words", "")
+
+
+def test_a_watched_rank_that_aborts_says_so_itself_and_the_case_names_it(cli, mpiexec, program):
+    # Through a file, since the launcher now and then drops an aborting rank's output.
+    logged = ("sh", "-c", 'exec "$@" 2>>errors', "sh")
+    watched = [*mpiexec, *logged, *cli.command("watch", "-o", "my case"), program, "-1", "1", "10", "abort"]
+    assert subprocess.run(watched, cwd=cli.folder, timeout=100).returncode == 3
+    [said] = [line for line in (cli.folder / "errors").read_text().splitlines() if line.startswith("diagnose: ")]
+    result = cli.json(*shlex.split(said.partition("has ended: diagnose ")[2]))
+    node = result["ranks"][1]["rank.node"]
+    assert [rank["rank.ending"] for rank in result["ranks"]] == ["fell silent", "called MPI_Abort", "fell silent"]
+    assert said.startswith(f"diagnose: rank 1 on {node} called MPI_Abort.")
+    assert (alarms(result)[0], result["findings"][0]["where"]) == ("program-failed", {"rank": 1, "node": node})

@@ -8,6 +8,7 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
@@ -29,11 +30,18 @@ static uint64_t now_ns(void) {
   return now.tv_sec * 1000000000ull + now.tv_nsec;
 }
 
-static void start_counting(void) {
+static int open_in_our_folder(const char *name, int flags) {
   const char *folder = getenv("DIAGNOSE_WAITS_FOLDER");
   char path[4096];
-  if (waits || !folder || snprintf(path, sizeof path, "%s/mpi-%d.waits", folder, getpid()) >= (int)sizeof path) return;
-  int programs_errno = errno, file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+  if (!folder || snprintf(path, sizeof path, "%s/%s", folder, name) >= (int)sizeof path) return -1;
+  return open(path, flags | O_CLOEXEC, 0600);
+}
+
+static void start_counting(void) {
+  if (waits) return;
+  char name[32];
+  snprintf(name, sizeof name, "mpi-%d.waits", getpid());
+  int programs_errno = errno, file = open_in_our_folder(name, O_RDWR | O_CREAT);
   // Written first, since touching a mapped page that a full disk has no room for kills the program.
   if (file >= 0 && write(file, (uint64_t[4]){0}, sizeof *waits) == sizeof *waits) {
     void *page = mmap(NULL, sizeof *waits, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
@@ -46,6 +54,27 @@ static void start_counting(void) {
 
 static void note_the_end(void) {
   if (waits) waits->finalized = 1;
+}
+
+// MPICH's launcher answers an abort by killing the watchers, so the rank carries out what its watcher left for it:
+// a file to add to, the line to add, and what to print if it is the first. Each ends in a zero.
+static void note_the_abort(void) {
+  static char orders[16384];
+  static int noted;
+  // One of the call's two names can call the other.
+  if (noted++) return;
+  int file = open_in_our_folder("mpi.on-abort", O_RDONLY);
+  if (file < 0) return;
+  ssize_t length = read(file, orders, sizeof orders - 3);
+  close(file);
+  if (length <= 0) return;
+  const char *path = orders, *line = path + strlen(path) + 1, *message = line + strlen(line) + 1;
+  int first = open(path, O_WRONLY | O_APPEND | O_CREAT | O_EXCL, 0600);
+  // The first may be killed before it has written.
+  if ((file = first >= 0 ? first : open(path, O_WRONLY | O_APPEND)) < 0) return;
+  length = write(file, line, strlen(line));
+  close(file);
+  if (first >= 0 && *message) length = write(STDERR_FILENO, message, strlen(message));
 }
 
 static call *original(const char *name, call *ours) {
@@ -82,9 +111,10 @@ static int timed(call *function, PARAMETERS) {
 // Fortran's bindings call the second name.
 #define START(name) WRAPPER(MPI_##name, start_counting()) WRAPPER(PMPI_##name, start_counting())
 #define END(name) WRAPPER(MPI_##name, note_the_end()) WRAPPER(PMPI_##name, note_the_end())
+#define ABORT(name) WRAPPER(MPI_##name, note_the_abort()) WRAPPER(PMPI_##name, note_the_abort())
 #define WAIT(name) WRAPPER(MPI_##name, ) WRAPPER(PMPI_##name, )
 
-START(Init) START(Init_thread) END(Finalize)
+START(Init) START(Init_thread) END(Finalize) ABORT(Abort)
 WAIT(Barrier) WAIT(Bcast) WAIT(Reduce) WAIT(Allreduce) WAIT(Reduce_scatter) WAIT(Reduce_scatter_block)
 WAIT(Scan) WAIT(Exscan) WAIT(Gather) WAIT(Gatherv) WAIT(Allgather) WAIT(Allgatherv) WAIT(Scatter) WAIT(Scatterv)
 WAIT(Alltoall) WAIT(Alltoallv) WAIT(Alltoallw) WAIT(Neighbor_allgather) WAIT(Neighbor_alltoall) WAIT(Neighbor_alltoallv)
