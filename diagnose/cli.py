@@ -15,7 +15,7 @@ from diagnose.cli_options import FailOn, Json, Rules, Status
 from diagnose.dispatch import with_command
 from diagnose.node_cli import node
 from diagnose.probes.model.errors import DiagnoseError
-from diagnose.report.text import end_quietly_on_a_closed_pipe, printable
+from diagnose.report.text import end_quietly_on_a_closed_pipe, own_line
 
 app = typer.Typer(
     add_completion=False,
@@ -286,7 +286,7 @@ def main() -> None:
         app(args=arguments, prog_name="diagnose")
     except DiagnoseError as error:
         for line in str(error).splitlines():
-            print(f"diagnose: {printable(line)}", file=sys.stderr)
+            print(own_line(line), end="", file=sys.stderr)
         sys.exit(2)
     except KeyboardInterrupt:
         sys.exit(130)

@@ -13,7 +13,7 @@ from typing import TextIO
 from diagnose.commands.deliver import exit_status, print_json
 from diagnose.probes.model.errors import DiagnoseError
 from diagnose.report.page import Page
-from diagnose.report.text import printable
+from diagnose.report.text import own_line, printable
 from diagnose.site import load_site
 from diagnose.triage import batch, view
 from diagnose.triage.gathering import gather
@@ -96,7 +96,7 @@ def triage_batch(place: Path | None, triager: Triager, as_json: bool, fail_on: s
     page, site, status, answered = Page(), load_site(), 0, 0
     for name, post in _entries(place):
         if not isinstance(post, Post):
-            print(f"diagnose: {printable(str(post))}", file=sys.stderr)
+            print(own_line(post), end="", file=sys.stderr)
             continue
         result = triager.triage(post)
         if as_json:

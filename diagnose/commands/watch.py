@@ -24,7 +24,7 @@ from diagnose.probes.tools.job_time import usable_s
 from diagnose.probes.tools.launchers import is_launcher, with_prefix
 from diagnose.ranks.folder import RanksFolder, joined_folder
 from diagnose.ranks.reporter import Reporter
-from diagnose.report.text import printable
+from diagnose.report.text import own_line
 from diagnose.watch.observation import Observation
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ _COMMON_STOP_S = 30.0
 
 def _say(message: object) -> None:
     with contextlib.suppress(Exception):
-        sys.stderr.write(f"diagnose: {printable(str(message))}\n")
+        sys.stderr.write(own_line(message))
 
 
 def _import_the_rest() -> None:

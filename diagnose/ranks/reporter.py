@@ -21,7 +21,7 @@ from diagnose.probes.tools.tracer import mpi_waits
 from diagnose.probes.tools.tracer.build import TOOL
 from diagnose.ranks.folder import RanksFolder, beat_s
 from diagnose.ranks.reduce import fill_in, nccl_evidence, nccl_variables
-from diagnose.report.text import printable
+from diagnose.report.text import own_line
 from diagnose.watch.observation import Observation
 
 # What a launcher leaves between its SIGTERM and its SIGKILL can be as little as a second.
@@ -58,7 +58,7 @@ class Reporter:
 
     def prepare_for_an_abort(self, announces: bool) -> None:
         if scratch := self.observation.scratch:
-            message = f"diagnose: {printable(self.announcement('called MPI_Abort'))}\n" if announces else ""
+            message = own_line(self.announcement("called MPI_Abort")) if announces else ""
             with contextlib.suppress(OSError):
                 mpi_waits.on_abort(scratch, self.folder.aborts_file, f"{self.record.number:05}\n", message)
 

@@ -19,6 +19,11 @@ def printable(text: str) -> str:
     )
 
 
+def own_line(message: object) -> str:
+    """Marked as ours, since it stands among the program's output."""
+    return f"diagnose: {printable(str(message))}\n"
+
+
 def shortened(text: str, width: int = 48) -> str:
     return text if len(text) <= width else text[: width - 3] + "..."
 
