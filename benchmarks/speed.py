@@ -31,7 +31,13 @@ from fixtures.record import build
 
 ROUNDS = 5
 DIAGNOSE = (sys.executable, "-m", "diagnose")
-GPU_BOUND, TRAINING, LAUNCH_HEAVY = "planned_healthy", "healthy_torch_training", "launch_storm"
+# The specimen, its words, and the targets for tracing and for the time until the verdict.
+PROGRAMS = (
+    ("planned_healthy", "GPU-bound CUDA in short blocks", 1.03, 0.3),
+    ("healthy_long_blocks", "GPU-bound CUDA in long blocks", 1.03, None),
+    ("healthy_torch_training", "PyTorch training", 1.03, None),
+    ("launch_storm", "400,000 tiny launches", 1.3, 0.1),
+)
 EXPORT = RECORDINGS / "tiny_launches/runs/002-traced/trace.sqlite.xz"
 
 
@@ -85,12 +91,7 @@ def watched(name: str, folder: Path, scratch: Path, rounds: int) -> Watched:
 
 
 def tracing_rows(folder: Path, scratch: Path, nsys: str, rounds: int) -> Iterator[Row]:
-    programs = (
-        (GPU_BOUND, "GPU-bound CUDA", 1.03, 0.3),
-        (TRAINING, "PyTorch training", 1.03, None),
-        (LAUNCH_HEAVY, "400,000 tiny launches", 1.3, 0.1),
-    )
-    for name, words, traced_target, verdict_target in programs:
+    for name, words, traced_target, verdict_target in PROGRAMS:
         ours = watched(name, folder, scratch, rounds)
         figures = f"{ours.traced_s:.2f} s over {ours.plain_s:.2f} s"
         yield Row(f"Traced over plain, {words}", ours.traced_s / ours.plain_s, traced_target, figures)
@@ -132,7 +133,7 @@ def main(built_in: str | None = None, rounds: str | int = ROUNDS) -> None:
     print("| What | Measured | At most | | From |\n| --- | --- | --- | --- | --- |")
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
-        for specimen in (GPU_BOUND, TRAINING, LAUNCH_HEAVY) if gpu and not built_in else ():
+        for specimen, *_ in PROGRAMS if gpu and not built_in else ():
             build(specimens()[specimen], scratch)
         for rows in (
             tracing_rows(Path(built_in or scratch), scratch, nsys, int(rounds)) if gpu else (),
