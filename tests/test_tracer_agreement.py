@@ -4,8 +4,8 @@ import pytest
 
 from benchmarks.agreement import COUNTS, DIAGNOSED, MEDIANS, compared, traced_specimens
 
-# One loops for a fixed time, and the other lets cuDNN choose its kernels by timing them.
-VARYING = ("synced_log_writes", "torch_new_shapes")
+# cuDNN chooses its kernels by timing them, so no two runs are alike.
+VARYING = ("torch_new_shapes",)
 
 
 @pytest.mark.parametrize("specimen", traced_specimens(), ids=lambda specimen: specimen.name)
