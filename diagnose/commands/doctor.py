@@ -79,7 +79,7 @@ def _scratch() -> str:
 
 _CHECKS: tuple[tuple[str, str, Callable[[], str]], ...] = (
     ("GPU", "clocks, throttling, other processes", _gpus),
-    ("nsys", "kernels, managed memory, timing under a profiler", _nsys),
+    ("nsys", "timing under a profiler, page faults, or fallback for the tracer", _nsys),
     ("tracer", "undisturbed timeline, or trace in `diagnose watch`", _tracer),
     ("compute-sanitizer", "device memory errors and races", lambda: _described(find_tool("compute-sanitizer"))),
     ("valgrind", "host memory errors", _valgrind),
