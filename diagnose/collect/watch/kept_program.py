@@ -16,6 +16,8 @@ from diagnose.probes.process.stopwatch import TERMINATE_GRACE_S
 # Past this many samples every other one is dropped, so that a week's job keeps an even, short record.
 _MOST_SAMPLES = 400
 _LONGEST_SLEEP_S = 1.0
+# As long as Slurm allows by default. A program that outlasts this is taken to go on with its work.
+_WINDING_UP_S = 30.0
 
 
 class NotStarted(Exception):
@@ -113,6 +115,7 @@ class KeptProgram:
     ) -> Run:
         """`on_tick` gets the seconds so far, and may ask for a stop. `is_spared` may lift the limit."""
         sampling, stopped_s, pause_s, next_look_s = _Sampling(watchers), None, 0.0, 0.0
+        was_told_to_end = False
         while not self.wait(pause_s):
             elapsed_s = time.monotonic() - self._started
             if limit_s is not None and elapsed_s >= limit_s and is_spared():
@@ -121,6 +124,9 @@ class KeptProgram:
                 stopped_s = elapsed_s
                 self._stop()
                 break
+            if not was_told_to_end and (was_told_to_end := self.told_to_end):
+                # What it does now, such as saving a checkpoint, would hide what it was doing until then.
+                sampling.next_s = next_look_s = elapsed_s + _WINDING_UP_S
             if elapsed_s >= sampling.next_s:
                 sampling.take(elapsed_s, self._pid)
             # At its own pace, since a long job's samples become rare.

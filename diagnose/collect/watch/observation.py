@@ -80,7 +80,11 @@ class Observation:
         is_spared: Callable[[], bool] = lambda: False,
     ) -> Run:
         self.hangs.limit_s = limit_s
-        return self.kept.follow(self.watchers, self.hangs if self._takes_stacks else None, limit_s, on_tick, is_spared)
+        run = self.kept.follow(self.watchers, self.hangs if self._takes_stacks else None, limit_s, on_tick, is_spared)
+        # A hung program may handle the signal that ends it, and exit with 0.
+        if run.outcome == "exited" and self.hangs.seen and self.kept.told_to_end:
+            run.outcome = "interrupted"
+        return run
 
     def manifest(self) -> Manifest:
         manifest = manifest_for(self.program, self.options, self.toolbox)

@@ -96,6 +96,31 @@ def test_the_trace_of_a_program_that_outlasts_sigterm_survives_sigkill(cli, cuda
     assert not HANGS & set(statuses(result))
 
 
+SAVES_WHEN_TOLD = """
+import signal, sys, threading, time
+def save(*_):
+    until = time.monotonic() + float(sys.argv[1])
+    while time.monotonic() < until:
+        pass
+    sys.exit(int(sys.argv[2]))
+signal.signal(signal.SIGTERM, save)
+threading.Event().wait()
+"""
+
+
+@pytest.mark.parametrize(("saving_s", "status"), [(0, 0), (7, 1)])
+def test_what_a_hung_program_does_on_sigterm_does_not_hide_the_hang(cli, saving_s, status):
+    (cli.folder / "app.py").write_text(SAVES_WHEN_TOLD)
+    command = cli.command("watch", "-o", "case", sys.executable, "app.py", saving_s, status)
+    with started(cli, command) as (job, log):
+        eventually(lambda: "no progress" in log.read_text())
+        job.terminate()
+        assert job.wait() == status
+    result = cli.json("analyze", "case")
+    assert statuses(result)["host-deadlock"] == "likely"
+    assert result["facts"]["host.idle_tail_s"] > 2
+
+
 def test_the_traces_of_ranks_that_hang_survive_sigkill(cli, collectives, cuda_program, with_cupti):
     script = cli.script(f'{cuda_program} launch=7; exec "$@"')
     with started(cli, ["mpirun", "-np", 2, *cli.command("watch", "-o", "case", f"./{script}", collectives, "order")]):
