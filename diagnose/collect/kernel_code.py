@@ -21,13 +21,12 @@ from diagnose.probes.symbols.libraries import is_library_kernel
 from diagnose.probes.tools.nvdisasm.code_facts import CODE_FILE
 from diagnose.probes.tools.nvdisasm.collect import COLLECTOR
 from diagnose.probes.tools.nvdisasm.listing import Listing
-from diagnose.probes.tools.nvdisasm.profile import disassemble, profile_of
+from diagnose.probes.tools.nvdisasm.profile import SMALL_MODULE_BYTES, disassemble, profile_of
 from diagnose.probes.tools.tracer.code_file import FILE_PATTERN, launches_in
 
 _LEAST_SHARE, _MOST_KERNELS, _MOST_FILES = 0.05, 8, 4
 # No further kernel is begun after this long.
 _LIMIT_S = 5.0
-_SMALL_MODULE_BYTES = 500_000
 
 
 class KernelCode:
@@ -53,7 +52,7 @@ class KernelCode:
         """While the trace is read, if the program's own code is one small module. nvdisasm takes 0.5 s to start."""
         own = {name: launch for name, launch in self._named_launches if not is_library_kernel(name)}
         modules = set(filter(None, (launch.module() for launch in islice(own.values(), _MOST_KERNELS))))
-        if len(modules) == 1 and len(module := modules.pop()) <= _SMALL_MODULE_BYTES:
+        if len(modules) == 1 and len(module := modules.pop()) <= SMALL_MODULE_BYTES:
             self._listing(module).start()
 
     def _typical_launches(self, trace: Evidence) -> Iterator[tuple[Subject, SeenLaunch, bytes]]:
@@ -66,6 +65,14 @@ class KernelCode:
             if launch and (module := launch.module()):
                 yield kernel, launch, module
 
+    def _never_synchronises(self, trace: Evidence) -> bool:
+        """Known only if every kernel lies in a module that was disassembled anyway."""
+        seen = {name for name, _ in self._named_launches}
+        if not seen or any(kernel.name not in seen for kernel in trace.subjects("kernel")):
+            return False
+        listings = (self._listings.get(launch.module() or b"") for _, launch in self._named_launches)
+        return all(listing and not listing.result().may_synchronise for listing in listings)
+
     def keep(self, run: Run) -> None:
         record: dict[str, Any] = {"kernels": {}}
         trace, deadline = read_trace(run, from_summary=True) or Evidence(), time.monotonic() + _LIMIT_S
@@ -75,6 +82,7 @@ class KernelCode:
                     facts = trace.values[kernel]
                     timed = {"function": facts["kernel.name"], "launch_s": facts["kernel.grid_launch_s"]}
                     record["kernels"][kernel.name] = profile_of(launch, module, self._listing(module).result()) | timed
+            record["never_synchronises"] = self._never_synchronises(trace)
         except (ProbeFailed, OSError) as error:
             record["problem"] = str(error)
         except (ArithmeticError, LookupError, TypeError, ValueError) as error:

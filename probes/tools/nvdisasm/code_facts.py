@@ -119,5 +119,6 @@ def add_code_facts(evidence: Evidence, run: Run) -> None:
                 # The GPU's activity leaves out the instructions that only move data.
                 issued = (facts.get("kernel.issue_share"), evidence.get("kernel.issue_share", kernel))
                 evidence.add(source, {"kernel.issue_share": max(filter(None, issued), default=None)}, kernel)
+    found.add(source, {"code.never_synchronises": record.get("never_synchronises") or None})
     found.gaps += [Gap(PROBE, str(record["problem"]))] if record.get("problem") else []
     evidence.absorb(found)

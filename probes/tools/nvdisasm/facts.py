@@ -16,4 +16,6 @@ _CODE = {
     "kernel.division_share": (float, "its instructions that are part of a division or a remainder"),
 }
 
-DECLARED = declare(PROBE, _CODE, subject="kernel")
+_ALL_CODE = {"code.never_synchronises": (bool, "no kernel has a barrier, or an intrinsic that takes a mask of threads")}
+
+DECLARED = [*declare(PROBE, _CODE, subject="kernel"), *declare(PROBE, _ALL_CODE)]

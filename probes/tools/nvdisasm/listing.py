@@ -1,4 +1,4 @@
-"""Parses the SASS that `nvdisasm --print-code --print-line-info-inline FILE` prints.
+"""Parses the SASS that `nvdisasm --print-line-info-inline FILE` prints.
 
 _Z5scalePf:
     //## File "/src/scale.cu", line 4
@@ -7,12 +7,16 @@ _Z5scalePf:
 
 import re
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from diagnose.probes.model.stacks import Place
 from diagnose.probes.symbols.ownership import is_users
 
-OPTIONS = ("--print-code", "--print-line-info-inline", "--no-dataflow")
+OPTIONS = ("--print-line-info-inline", "--no-dataflow")
+# Leaves out the attributes, and the data, which is most of a large module's text.
+CODE_ONLY = "--print-code"
+# A __syncwarp often becomes a bare NOP, whatever its mask. Only the second attribute then tells of it.
+_ANY_ATTRIBUTE, _WARP_INTRINSICS = "nvinfo : EIATTR_", "nvinfo : EIATTR_COOP_GROUP_INSTR_OFFSETS"
 _INSTRUCTION = re.compile(r"\s+/\*[0-9a-f]{4,}\*/\s+(?:@(!?U?P\w) )?([A-Z][\w.]*)(.*?)\s*;")
 _LINE = re.compile(r'\s+//## File "(.*?)", line (\d{1,9})')
 _TARGET = re.compile(r"\s*\.(?:target\s+sm_|headerflags.*EF_CUDA_SM)(\d+)")
@@ -40,6 +44,12 @@ class Listing:
     instructions: list[Instruction] = field(default_factory=list)
     # The position of each function and branch target.
     labels: dict[str, int] = field(default_factory=dict)
+    lacks_warp_intrinsics: bool = False
+
+    @cached_property
+    def may_synchronise(self) -> bool:
+        """Whether any function could hold a barrier, or an intrinsic that takes a mask of threads."""
+        return not self.lacks_warp_intrinsics or any(each.operation == "BAR" for each in self.instructions)
 
 
 @lru_cache(maxsize=1 << 14)
@@ -51,6 +61,7 @@ def _parts(opcode: str, operands: str) -> tuple[str, tuple[str, ...], tuple[str,
 
 def parse(text: str) -> Listing:
     listing, place, frames = Listing(), None, list[Place]()
+    listing.lacks_warp_intrinsics = _ANY_ATTRIBUTE in text and _WARP_INTRINSICS not in text
     for line in text.splitlines():
         if found := _INSTRUCTION.match(line):
             place, frames = next(filter(is_users, frames), place), []

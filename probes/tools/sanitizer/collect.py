@@ -40,6 +40,9 @@ class _Sanitizer(Checker):
             return "every kernel is a library's, so only memcheck was run"
         if probe == "racecheck" and _lacks_shared_memory(known) and not was_named:
             return "no kernel uses shared memory, and racecheck sees no other"
+        # The asynchronous barriers, which the code's listing does not tell, lie in shared memory.
+        if probe == "synccheck" and known.get("code.never_synchronises") and _lacks_shared_memory(known):
+            return None if was_named else "no kernel has a barrier or a warp intrinsic for synccheck to check"
         return None
 
     def launch(self, tool: Tool, probe: str, folder: Path) -> Launch:
