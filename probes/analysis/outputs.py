@@ -6,17 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from diagnose.probes.analysis.timed_columns import ABOUT_TIME, without_timed_columns
 from diagnose.probes.process.runs import Run
 from diagnose.probes.process.written_files import HOLDS_OUR_SETTINGS
 from diagnose.probes.reading.text import clean_lines
 
 _NUMBER = re.compile(r"(?<![A-Za-z])(?:[-+]?\d+(?:\.\d*)?(?:[eE][-+]?\d+)?|-?nan\b|-?inf\b)")
-# A coarse timer can agree in every plain run and still differ under the profiler.
-_ABOUT_TIME = re.compile(
-    r"(?i)\d\s*(?:[nuµm]?s|secs?|seconds?|mins?|minutes?|hours?|[KMG]?Hz|fps|cycles)\b|/s(?:ec)?\b|\d:\d\d:\d\d"
-    r"|(?<![a-z])(?:(?:run|wall|cpu)?times?|timing|elapsed|took|duration|speed(?:up)?|throughput|bandwidth|latency"
-    r"|[gtmp]?flops?|eta|pid|per second|seconds|free mem\w*|[nmu]s)(?![a-z])"
-)
 _ADDRESS = re.compile(r"0x[0-9a-fA-F]{6,}")
 _MEASUREMENT = re.compile(r"0x\w+|(?<!\d)\d+(?:[.,:/-]\d+)*[.,:]\d+(?:[eE][-+]?\d+)?|(?<!\d)\d+ ?[num]?s\b")
 # A case recorded before runs kept their marks has only these to go by.
@@ -42,12 +37,13 @@ def _numbered_lines(run: Run) -> dict[LineKey, tuple[list[str], str]]:
     seen: Counter[str] = Counter()
     table, ours = {}, _our_settings(run)
     # The last piece is empty, or else a line that a stop may have cut.
-    for line in filter(None, lines[:-1] if run.cut_short or run.output_truncated else lines):
-        if ours.search(line):
+    lines = lines[:-1] if run.cut_short or run.output_truncated else lines
+    for line, results in zip(lines, without_timed_columns(lines), strict=True):
+        if not line or ours.search(line):
             continue
-        text = " ".join(_ADDRESS.sub("0", line).split())
+        text = " ".join(_ADDRESS.sub("0", results).split())
         form = _NUMBER.sub("#", text)
-        table[form, seen[form]] = ([] if _ABOUT_TIME.search(text) else _NUMBER.findall(text), line)
+        table[form, seen[form]] = ([] if ABOUT_TIME.search(text) else _NUMBER.findall(text), line)
         seen[form] += 1
     return table
 
@@ -96,7 +92,7 @@ class PlainOutput:
         def is_a_result(line: str) -> bool:
             # Of a line that only one run has, the other has a form with our settings, or ldd lists a tool's needs.
             is_ours = ours.search(line) or (our_starts and (_start_of(line) in our_starts or ".so" in line))
-            return not _ABOUT_TIME.search(line) and not is_ours
+            return not ABOUT_TIME.search(line) and not is_ours
 
         comparable_in_full = self.whole and not run.cut_short and not run.output_truncated
         for key, (numbers, line) in self.lines.items():
