@@ -45,10 +45,12 @@ class TimeSlice(NamedTuple):
         count, step_s, working_s = (known.get(name) or 0 for name in ("step.count", "step.mean_s", "time.working_s"))
         if not self.pace or count <= _STEPS_SEEN or working_s < _BRIEF_WORK_S:
             return None
-        # What is no step may come before the first.
-        seen_s = _STEPS_SEEN * step_s + max(0.0, working_s - count * step_s)
-        start_s = self.pace.own_start_s + self.pace.start_ratio * (known.get("time.startup_s") or 0)
-        return float(start_s + self.pace.step_ratio * seen_s)
+        # What is no step may come before the first. Only its kernels are slowed as much as a step is.
+        other_s = max(0.0, working_s - count * step_s)
+        in_steps_s = count * step_s * (known.get("step.kernels_share") or 0)
+        other_kernels_s = min(other_s, max(0.0, (known.get("time.kernels_s") or 0) - in_steps_s))
+        start_s = self.pace.start_ratio * ((known.get("time.startup_s") or 0) + other_s - other_kernels_s)
+        return float(self.pace.own_start_s + start_s + self.pace.step_ratio * (_STEPS_SEEN * step_s + other_kernels_s))
 
 
 class Checker(Collector, ABC):

@@ -132,6 +132,14 @@ def test_a_checker_is_cut_to_a_few_steps_unless_the_program_is_brief():
     assert set(lengths_s(20).values()) == {None}
 
 
+@pytest.mark.parametrize(("kernels_s", "slice_s"), [(3.0, 1.14), (3.1, 4.02)])
+def test_a_slice_waits_long_for_kernels_before_the_steps_but_not_for_host_work(kernels_s, slice_s):
+    known, memcheck = Evidence(), next(each for each in all_slices() if each.probe == "memcheck")
+    known.add("test", {"step.count": 15_000, "step.mean_s": 2e-4, "step.kernels_share": 1.0})
+    known.add("test", {"time.working_s": 3.1, "time.kernels_s": kernels_s})
+    assert memcheck.few_steps_s(known) == pytest.approx(slice_s, abs=0.01)
+
+
 def test_a_stopped_checker_gets_past_the_start_and_rules_nothing_out(cli, gpu_work, valgrind):
     app = cli.script(f'sleep 2; {gpu_work(60)}; case "$LD_PRELOAD" in *vgpreload*) sleep 100;; esac')
     result = cli.json("--skip", "gpu,nsys,ncu,sanitizer,experiments", app)
