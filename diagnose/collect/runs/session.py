@@ -25,6 +25,7 @@ from diagnose.collect.runs.results_guard import ResultsGuard
 from diagnose.collect.source_text import keep_source_text
 from diagnose.collect.toolbox import Toolbox, open_toolbox
 from diagnose.engine.rulebook import Rulebook, load_rules
+from diagnose.probes.base.message_files import catalogue
 from diagnose.probes.model.errors import CannotGoOn, DiagnoseError, ProbeFailed
 from diagnose.probes.process.descriptors import inherited_descriptors
 from diagnose.probes.process.replay import InputReplay
@@ -60,7 +61,10 @@ def _get_ready(toolbox: Toolbox, rules: Callable[[], Rulebook]) -> Rulebook:
     for module in _FOR_READING_A_TRACE if toolbox.tracer else ():
         importlib.import_module(f"diagnose.{module}")
     readers()
-    return rules()
+    rulebook = rules()
+    # Only now, since a site's messages come with its rules.
+    catalogue()
+    return rulebook
 
 
 def _make_runs(recorder: Recorder, program: Program, rules: Callable[[], Rulebook]) -> None:
