@@ -60,6 +60,8 @@ def _why_none_are_read(known: Evidence) -> str | None:
         return "a debug build's counters would say nothing of the real one"
     if unjudged(kernels):
         return "no kernel is long enough for its counters to matter"
+    if any(kernel.standing is Standing.NEAR_A_LIMIT for kernel in kernels):
+        return "the GPU's activity and the machine code show the kernels near a limit"
     return "the kernels that hold the time are a library's, and not yours to change"
 
 

@@ -106,7 +106,7 @@ def _resolved(addresses: set[_Address], limit_s: float) -> tuple[dict[_Address, 
             notes.append(f"{name} lacks names and lines: {Path(tool[0]).name} failed, or took over {limit_s:.0f} s.")
         elif not any(place.line for each in found.values() for place in each):
             notes.append(
-                f"{name} has no line numbers. Compile it with -g, which does not slow it, and do not strip it."
+                f"{name} has no lines for host code. Compile it with -g, which does not slow it, and do not strip it."
             )
     return places, notes
 

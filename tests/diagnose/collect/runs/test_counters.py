@@ -80,6 +80,14 @@ def test_each_kernel_that_the_verdict_needs_is_read_unless_ncu_fails(tmp_path, r
     assert names == asked_for
 
 
+@pytest.mark.parametrize(("library", "reason"), [(True, "a library's"), (False, "near a limit")])
+def test_the_case_says_why_no_counters_were_needed(rules, library, reason):
+    known, making = trace(library=library, a=10), recorder()
+    known.add("test", {"kernel.dram_share": 0.8, "kernel.foreseen": True}, Subject("kernel", "a"))
+    assert not list(counters.follow_ups(making, known, rules))
+    assert reason in making.manifest.gaps["ncu"]
+
+
 def test_with_no_time_left_the_case_says_how_to_get_some(rules):
     [follow_up] = counters.follow_ups(recorder(left_s=1), trace(a=10), rules)
     with pytest.raises(ProbeFailed, match="raise --budget"):

@@ -103,7 +103,8 @@ def functions_in(timeline, program):
 def test_without_debug_information_it_gives_the_function_and_the_flag(build, record):
     run = record(program := build("calls.c"), "frames")
     assert functions_in(run.timeline, program) == {"with_room_for", "main", "_start"}
-    assert run.notes == ["app has no line numbers. Compile it with -g, which does not slow it, and do not strip it."]
+    [note] = run.notes
+    assert note.startswith("app has no lines for host code. Compile it with -g")
 
 
 def test_a_stripped_function_does_not_get_its_neighbours_name(build, record, only_tools):
