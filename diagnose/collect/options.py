@@ -46,6 +46,8 @@ class Options:
     resume: Path | None = None
     # The user named the probes or resumed a case, and so wants them whatever the first runs show.
     thorough: bool = False
+    # The checkers that must see the whole run, to clear a bug that an earlier case has.
+    rechecks: frozenset[str] = frozenset()
     keep_nsys_rep: bool = False
     # Given the plain runs' times so far: whether another would help a comparison with an earlier case.
     wants_more_runs: Callable[[Sequence[float]], bool] | None = None

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from diagnose.case.folder import is_case
 from diagnose.collect.options import Options
-from diagnose.engine.comparing.fates import probes_behind
 from diagnose.engine.comparing.speed import plain_times, wants_more_runs
 from diagnose.engine.result import Diagnosis
 from diagnose.engine.rulebook import Rulebook, load_rules
@@ -19,8 +18,7 @@ from diagnose.probes.model.checkers import SANITIZER_TOOLS
 from diagnose.probes.process.runs import load_runs
 from diagnose.redaction.masking import masked
 
-# A run uses these only as far as it sees a reason to.
-_FOLLOW_UP_PROBES = {"sanitizer", *SANITIZER_TOOLS, "valgrind", "ncu"}
+_CHECKERS = frozenset((*SANITIZER_TOOLS, "valgrind"))
 
 
 def _side(path: Path, rules: Rulebook) -> Diagnosis:
@@ -51,12 +49,13 @@ class EarlierCase:
     def fitted(self, options: Options, max_slowdown: float | None = None) -> Options:
         """So that the new run looks for what the earlier one found, and is repeated until the times are clear."""
         earlier = self.diagnosis
-        probes = {probe for each in earlier.findings for probe in probes_behind(each, self.rules[each.id], earlier)}
+        bugs = (self.rules[each.id] for each in earlier.findings if each.affects == "results")
+        to_rule_out = (name for rule in bugs if rule.covered for name in rule.covered.facts)
         times = plain_times(earlier.evidence)
         wants_more: Callable[[Sequence[float]], bool] = partial(wants_more_runs, times, max_slowdown)
         return replace(
             options,
-            thorough=options.thorough or bool(probes & _FOLLOW_UP_PROBES),
+            rechecks=_CHECKERS.intersection(name.partition(".")[0] for name in to_rule_out),
             wants_more_runs=wants_more if times and not options.runs else None,
         )
 

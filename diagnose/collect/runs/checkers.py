@@ -34,7 +34,8 @@ def waiting_slices(recorder: Recorder, known: Evidence, attempted: set[str]) -> 
     for each, checker in all_slices().items():
         if each.probe in toolbox.tools and each.probe not in attempted and not known.get(f"{each.probe}.complete"):
             no_gpu = toolbox.gpu_problem if checker.needs_a_gpu else None
-            if reason := no_gpu or checker.reason_to_skip(each.probe, known, was_named=chosen == [each]):
+            was_named = chosen == [each] or each.probe in recorder.options.rechecks
+            if reason := no_gpu or checker.reason_to_skip(each.probe, known, was_named):
                 recorder.manifest.gaps[each.probe] = reason
             else:
                 waiting.append(each)
@@ -76,5 +77,6 @@ def _run(recorder: Recorder, time_slice: TimeSlice, waiting: Sequence[TimeSlice]
 def follow_ups(recorder: Recorder, waiting: Sequence[TimeSlice], spare_s: float) -> Iterator[FollowUp]:
     for each in waiting:
         run, why = partial(_run, recorder, each, waiting), "since a memory bug can leave no other sign"
-        does, cost_s, briefly = f"A slice under {each.probe}", _wish_s(each, recorder), partial(run, spare_s)
+        does, cost_s = f"A slice under {each.probe}", _wish_s(each, recorder)
+        briefly = None if each.probe in recorder.options.rechecks else partial(run, spare_s)
         yield FollowUp(each.probe, does, cost_s, run, why, is_checker=True, briefly=briefly, is_untimed=True)

@@ -174,7 +174,8 @@ class FirstRuns:
         recorder = self.recorder
         warm = [run for run in recorder.with_role("plain") if run is not recorder.runs[0]]
         profiled = recorder.traced_by("nsys")
-        if self.options.runs or self.options.thorough or len(warm) != 1 or len(profiled) != bool(self.nsys_runs):
+        wants_more = self.options.runs or self.options.thorough or self.options.rechecks
+        if wants_more or len(warm) != 1 or len(profiled) != bool(self.nsys_runs):
             return False
         earlier = (recorder.traced_by(TOOL) or recorder.runs[:1])[-1]
         if hint := hint_in(earlier, warm[0], next(iter(profiled), None)):

@@ -25,7 +25,7 @@ class Fate:
     not_checked: str | None = None
 
 
-def probes_behind(finding: Finding, rule: Rule, diagnosis: Diagnosis) -> set[str]:
+def _probes_behind(finding: Finding, rule: Rule, diagnosis: Diagnosis) -> set[str]:
     """Those whose facts speak for it. An experiment only confirms what another probe has shown."""
     evidence = diagnosis.evidence
     views = [evidence.about(subject) for subject in evidence.subjects(rule.for_each)] or [diagnosis.facts]
@@ -48,7 +48,7 @@ def _fate(before: Finding, good: Diagnosis, bad: Diagnosis, rules: Rulebook, str
     if before.affects != "results" and bad.facts.get("run.failed") and not good.facts.get("run.failed"):
         return Fate(before.id, "unchanged", gain_s, cost_s, not_checked="the new run failed")
     open_entry = next((entry for entry in bad.not_checked if entry.id == before.id), None)
-    probes = probes_behind(before, rules[before.id], good)
+    probes = _probes_behind(before, rules[before.id], good)
     # A wrong result may come late, so only a look at the whole run clears it.
     has_looked = before.affects != "results" and probes and probes <= _probes_in(bad.evidence)
     if has_looked or any(entry.id == before.id for entry in bad.ruled_out):

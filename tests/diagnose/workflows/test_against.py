@@ -4,7 +4,9 @@ import sys
 import pytest
 
 from benchmarks.proof import followed, is_confirmed
+from diagnose.collect.options import Options
 from diagnose.report import views
+from diagnose.workflows.compare import EarlierCase
 from fixtures.catalogue import TRACED
 from fixtures.lines import WATCHED
 from fixtures.public_programs import public_programs
@@ -50,6 +52,15 @@ def test_a_memory_bug_is_looked_for_again(cli, valgrind):
     cli("--only", "valgrind", "-o", "before", "./" + cli.compile("overrun"))
     again, mended = (cli.json("--skip", "nsys", "--against", "before", program) for program in ("./overrun", "true"))
     assert (states(again)["host-out-of-bounds"], states(mended)["host-out-of-bounds"]) == ("unchanged", "gone")
+
+
+@pytest.mark.parametrize(
+    ("earlier", "rechecks"),
+    [("planned_conflicted", set()), ("device_overrun", {"memcheck"}), ("device_race", {"racecheck", "synccheck"})],
+)
+def test_only_the_checkers_that_can_clear_an_earlier_bug_take_longer(rules, earlier, rechecks):
+    options = EarlierCase.read(RECORDINGS / earlier, rules).fitted(Options())
+    assert (options.rechecks, options.thorough) == (rechecks, False)
 
 
 @pytest.mark.parametrize("command", [QUICK, ("watch",)])
