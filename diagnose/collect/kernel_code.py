@@ -20,8 +20,7 @@ from diagnose.probes.symbols.demangling import full_names
 from diagnose.probes.symbols.libraries import is_library_kernel
 from diagnose.probes.tools.nvdisasm.code_facts import CODE_FILE
 from diagnose.probes.tools.nvdisasm.collect import COLLECTOR
-from diagnose.probes.tools.nvdisasm.listing import Listing
-from diagnose.probes.tools.nvdisasm.profile import SMALL_MODULE_BYTES, disassemble, profile_of
+from diagnose.probes.tools.nvdisasm.listing import SMALL_MODULE_BYTES, Listing, disassemble
 from diagnose.probes.tools.tracer.code_file import FILE_PATTERN, launches_in
 
 _LEAST_SHARE, _MOST_KERNELS, _MOST_FILES = 0.05, 8, 4
@@ -36,6 +35,7 @@ class KernelCode:
         self._events = events
         self._tool = cache(COLLECTOR.find)
         self._listings: dict[bytes, Meanwhile[Listing]] = {}
+        self._has_looked_ahead = False
 
     @cached_property
     def _named_launches(self) -> list[tuple[str, SeenLaunch]]:
@@ -54,6 +54,15 @@ class KernelCode:
         modules = set(filter(None, (launch.module() for launch in islice(own.values(), _MOST_KERNELS))))
         if len(modules) == 1 and len(module := modules.pop()) <= SMALL_MODULE_BYTES:
             self._listing(module).start()
+
+    def look_ahead(self) -> None:
+        """Begins during the run, with the first code that the tracer writes."""
+        if not self._has_looked_ahead and any(self._events.glob(FILE_PATTERN)):
+            self._has_looked_ahead = True
+            with contextlib.suppress(OSError):
+                self.begin()
+                # More kernels may follow.
+                del self._named_launches
 
     def _typical_launches(self, trace: Evidence) -> Iterator[tuple[Subject, SeenLaunch, bytes]]:
         for kernel in trace.subjects("kernel")[:_MOST_KERNELS]:
@@ -74,6 +83,8 @@ class KernelCode:
         return all(listing and not listing.result().may_synchronise for listing in listings)
 
     def keep(self, run: Run) -> None:
+        from diagnose.probes.tools.nvdisasm.profile import profile_of  # numpy would delay the first run.
+
         record: dict[str, Any] = {"kernels": {}}
         trace, deadline = read_trace(run, from_summary=True) or Evidence(), time.monotonic() + _LIMIT_S
         try:

@@ -1,6 +1,6 @@
 """How a tool takes part in a run: around the program, or by sampling beside it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
@@ -45,5 +45,7 @@ class Launch:
     save_early: Sequence[str] = ()
     # The outside tool may write its report while checkers run. `Runner.wait_for_reports` sees it out.
     reports_later: bool = False
+    # Called many times a second while the program runs.
+    on_tick: Callable[[], None] | None = None
     # Between SIGTERM and SIGKILL, in a run that is stopped.
     grace_s: float = TERMINATE_GRACE_S

@@ -166,6 +166,8 @@ class Runner:
                     pause_s = max(0.1, min(1.0, (now - started) / 100), spared_s)
                     next_sample = now + pause_s
                 self.on_tick()
+                if launch.on_tick:
+                    launch.on_tick()
                 with contextlib.suppress(subprocess.TimeoutExpired):
                     process.wait(0.05)
         finally:

@@ -39,7 +39,7 @@ _FOR_READING_A_TRACE = (
     "probes.tools.tracer.addresses",
     "probes.tools.tracer.trace_file",
     "probes.analysis.traces",
-    "collect.kernel_code",
+    "probes.tools.nvdisasm.profile",
 )
 
 

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from diagnose.case.folder import EVENTS_FILE
 from diagnose.case.traces import joined_events, keep_trace
+from diagnose.collect.kernel_code import KernelCode
 from diagnose.collect.runs.recorder import Recorder
 from diagnose.probes.analysis.timing import KERNEL_MARKS
 from diagnose.probes.model.errors import ProbeFailed, UnreadableInput
@@ -71,21 +72,19 @@ def traced_run(
     command, samples_python = recorder.runner.command, python_sampler.PROBE in recorder.options.probes
     with tracing(recorder) as (environment, events):
         environment |= python_sampler.environment(command, events) if samples_python else {}
+        code = KernelCode(events)
 
         def launch(_: Path) -> Launch:
             # A run that is started afresh must not inherit the events of its first try.
             shutil.rmtree(events)
             events.mkdir(0o700)
-            return Launch(role, tool, environment=environment)
+            return Launch(role, tool, environment=environment, on_tick=None if recorder.runs else code.look_ahead)
 
         def reduce(run: Run) -> None:
-            from diagnose.collect.kernel_code import KernelCode  # numpy would delay the first run.
-
             for note in python_sampler.notes(command, events, run) if samples_python else ():
                 recorder.note(note)
             try:
                 if tool or python_sampler.has_samples(events):
-                    code = KernelCode(events)
                     code.begin()
                     recorder.manifest.notes += keep_trace(run, events, recorder.options.case_limit_mb)
                     code.keep(run)

@@ -1,4 +1,4 @@
-"""Parses the SASS that `nvdisasm --print-line-info-inline FILE` prints.
+"""Gets and parses the SASS that `nvdisasm --print-line-info-inline FILE` prints.
 
 _Z5scalePf:
     //## File "/src/scale.cu", line 4
@@ -6,15 +6,21 @@ _Z5scalePf:
 """
 
 import re
+import tempfile
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
+from diagnose.probes.model.errors import ProbeFailed
 from diagnose.probes.model.stacks import Place
+from diagnose.probes.process.helper_tools import call
+from diagnose.probes.process.locate import Tool
 from diagnose.probes.symbols.ownership import is_users
 
-OPTIONS = ("--print-line-info-inline", "--no-dataflow")
+SMALL_MODULE_BYTES = 500_000
+_TIMEOUT_S = 10
+_OPTIONS = ("--print-line-info-inline", "--no-dataflow")
 # Leaves out the attributes, and the data, which is most of a large module's text.
-CODE_ONLY = "--print-code"
+_CODE_ONLY = "--print-code"
 # A __syncwarp often becomes a bare NOP, whatever its mask. Only the second attribute then tells of it.
 _ANY_ATTRIBUTE, _WARP_INTRINSICS = "nvinfo : EIATTR_", "nvinfo : EIATTR_COOP_GROUP_INSTR_OFFSETS"
 _INSTRUCTION = re.compile(r"\s+/\*[0-9a-f]{4,}\*/\s+(?:@(!?U?P\w) )?([A-Z][\w.]*)(.*?)\s*;")
@@ -74,3 +80,14 @@ def parse(text: str) -> Listing:
         elif found := _TARGET.match(line):
             listing.architecture = listing.architecture or int(found[1])
     return listing
+
+
+def disassemble(tool: Tool, module: bytes) -> Listing:
+    options = _OPTIONS if len(module) <= SMALL_MODULE_BYTES else (*_OPTIONS, _CODE_ONLY)
+    with tempfile.NamedTemporaryFile(prefix="diagnose-", suffix=".cubin") as file:
+        file.write(module)
+        file.flush()
+        answer = call([tool.path, *options, file.name], _TIMEOUT_S)
+    if answer.status != 0:
+        raise ProbeFailed(f"nvdisasm {tool.version} could not read the device code: {answer.last_line}")
+    return parse(answer.text)

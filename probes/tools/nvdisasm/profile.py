@@ -1,38 +1,21 @@
 """Sums up a few warps of a launch. The result holds counts and line numbers, and neither code nor arguments."""
 
 import math
-import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
 from diagnose.probes.model.device_code import SeenLaunch
-from diagnose.probes.model.errors import ProbeFailed
 from diagnose.probes.model.stacks import Place
-from diagnose.probes.process.helper_tools import call
-from diagnose.probes.process.locate import Tool
 from diagnose.probes.tools.nvdisasm.accesses import SECTOR_BYTES
 from diagnose.probes.tools.nvdisasm.code_facts import LINES
-from diagnose.probes.tools.nvdisasm.listing import CODE_ONLY, OPTIONS, Listing, parse
+from diagnose.probes.tools.nvdisasm.listing import Listing
 from diagnose.probes.tools.nvdisasm.registers import OLDEST_ARCHITECTURE, WARP
 from diagnose.probes.tools.nvdisasm.warp import Warp
 
-SMALL_MODULE_BYTES = 500_000
-_TIMEOUT_S = 10
 # Only -G tells a debugger which register holds which variable.
 _DEBUG_SECTION = b".nv_debug_info_reg_sass"
 _PLACED = {count for counts in LINES.values() for count in counts}
-
-
-def disassemble(tool: Tool, module: bytes) -> Listing:
-    options = OPTIONS if len(module) <= SMALL_MODULE_BYTES else (*OPTIONS, CODE_ONLY)
-    with tempfile.NamedTemporaryFile(prefix="diagnose-", suffix=".cubin") as file:
-        file.write(module)
-        file.flush()
-        answer = call([tool.path, *options, file.name], _TIMEOUT_S)
-    if answer.status != 0:
-        raise ProbeFailed(f"nvdisasm {tool.version} could not read the device code: {answer.last_line}")
-    return parse(answer.text)
 
 
 def _chosen_warps(launch: SeenLaunch) -> Iterator[tuple[list[int], int, float]]:

@@ -10,7 +10,7 @@ import pytest
 from diagnose.collect.kernel_code import KernelCode
 from diagnose.probes.model.evidence import Evidence, Subject
 from diagnose.probes.process.runs import TRACE_SUMMARY_FILE
-from diagnose.probes.tools.nvdisasm import profile
+from diagnose.probes.tools.nvdisasm import listing
 from diagnose.probes.tools.nvdisasm.code_facts import add_code_facts
 from diagnose.probes.tools.nvdisasm.collect import COLLECTOR as NVDISASM
 from diagnose.probes.tools.sanitizer.collect import COLLECTOR as SANITIZER
@@ -45,12 +45,12 @@ def plain(tmp_path_factory):
 )
 def test_barriers_and_masks_are_seen(tmp_path, statement, synchronises, architecture):
     module = compiled(tmp_path, "work", statement, architecture)
-    assert profile.disassemble(NVDISASM.find(), module).may_synchronise == synchronises
+    assert listing.disassemble(NVDISASM.find(), module).may_synchronise == synchronises
 
 
 def test_a_module_whose_attributes_were_not_listed_may_have_them(plain, monkeypatch):
-    monkeypatch.setattr(profile, "SMALL_MODULE_BYTES", 0)
-    assert profile.disassemble(NVDISASM.find(), plain).may_synchronise
+    monkeypatch.setattr(listing, "SMALL_MODULE_BYTES", 0)
+    assert listing.disassemble(NVDISASM.find(), plain).may_synchronise
 
 
 def known_after(folder, modules, shared_bytes=0):
@@ -64,9 +64,12 @@ def known_after(folder, modules, shared_bytes=0):
         if module:
             pieces += [(1, module), (2, struct.pack("<8I", 1, 1, 1, 32, 1, 1, 0, 0) + name.encode())]
     (run.folder / TRACE_SUMMARY_FILE).write_text(json.dumps({"format": 1, **trace.to_json()}))
-    framed = (struct.pack("<2I", kind, len(piece)) + piece for kind, piece in pieces)
-    (folder / "trace-1-0.events.code").write_bytes(b"".join(framed))
-    KernelCode(folder).keep(run)
+    code = KernelCode(folder)
+    for written in (2, len(pieces)):
+        framed = (struct.pack("<2I", kind, len(piece)) + piece for kind, piece in pieces[:written])
+        (folder / "trace-1-0.events.code").write_bytes(b"".join(framed))
+        code.look_ahead()
+    code.keep(run)
     add_code_facts(trace, run)
     return trace
 
@@ -89,3 +92,8 @@ def test_shared_memory_could_hold_a_barrier(tmp_path, plain):
 def test_a_short_kernel_whose_code_was_not_read_could_hold_one(tmp_path, plain, is_kept):
     other = compiled(tmp_path, "edges", "__syncwarp(0xffff)") if is_kept else None
     assert not is_skipped(known_after(tmp_path, {"main_work": plain, "edges": other}))
+
+
+def test_kernels_that_are_first_launched_after_the_look_ahead_count(tmp_path):
+    both = compiled(tmp_path, "late", '} extern "C" __global__ void main_work(int *p) { int t = 0')
+    assert is_skipped(known_after(tmp_path, {"main_work": both, "late": both}))

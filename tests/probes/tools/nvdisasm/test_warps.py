@@ -16,7 +16,8 @@ from diagnose.probes.model.evidence import Evidence, Subject
 from diagnose.probes.process.runs import TRACE_SUMMARY_FILE
 from diagnose.probes.tools.nvdisasm.code_facts import CODE_FILE, add_code_facts
 from diagnose.probes.tools.nvdisasm.collect import COLLECTOR
-from diagnose.probes.tools.nvdisasm.profile import disassemble, profile_of
+from diagnose.probes.tools.nvdisasm.listing import disassemble
+from diagnose.probes.tools.nvdisasm.profile import profile_of
 from tests.support import require_tool, statuses
 from tests.synthetic import saved_run
 
