@@ -125,6 +125,8 @@ class Verdict:
     next_step: str | None = None
     # Where all else is sound: the kernels that stand between the run and `healthy`, the costliest first.
     unjudged_kernels: tuple[str, ...] = ()
+    # The run was stopped, and kept the GPU busy until then.
+    busy_until_stopped: bool = False
 
 
 def as_data(item: Any) -> Any:

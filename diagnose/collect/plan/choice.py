@@ -42,8 +42,8 @@ class Benefit:
 
 
 def looks_sound(diagnosis: Diagnosis) -> bool:
-    """Healthy, or so but for kernels whose counters are lacking."""
-    return diagnosis.verdict == "healthy" or bool(diagnosis.unjudged_kernels)
+    """Healthy, or so but for kernels whose counters are lacking, or for the rest of a long run."""
+    return diagnosis.verdict == "healthy" or bool(diagnosis.unjudged_kernels) or diagnosis.conclusion.busy_until_stopped
 
 
 def _listed(ids: list[str]) -> str:

@@ -67,5 +67,11 @@ def verdict_on_a_program(recordings: Sequence[Evidence], rules: Rulebook) -> Ver
         return next((verdict for verdict in verdicts if verdict.word != "healthy"), verdicts[0])
     live = evidence.get("run.cut_short") is not None
     step = further or ("diagnose doctor" if live else f"diagnose {command}")
-    summary = "No fault found, but this evidence could not have shown every timing fault."
-    return Verdict("inconclusive", summary + _nor(unjudged(review(evidence, rules, recordings))), step)
+    time, kernels = GpuTime(evidence), review(evidence, rules, recordings)
+    was_busy = bool(evidence.get("run.cut_short") and kernels and not time.shortfall())
+    if was_busy and not unjudged(kernels):
+        busy = f"the GPU was busy for {percent(time.busy_share)} of it, start-up apart"
+        summary = f"No fault found in the part of the run that was traced: {busy}, and {_sound_kernels(kernels)}."
+    else:
+        summary = f"No fault found, but this evidence could not have shown every timing fault.{_nor(unjudged(kernels))}"
+    return Verdict("inconclusive", summary, step, busy_until_stopped=was_busy)

@@ -120,6 +120,16 @@ def test_a_healthy_run_gets_no_hunch_but_a_doubt_may_use_the_checkers_time(rules
     assert (diagnosis.verdict, choose(offered, diagnosis, rules, known, left)[0].name) == ("healthy", chosen)
 
 
+@pytest.mark.parametrize(("kernels_s", "chosen"), [(3, "memcheck"), (1, "heap-fill")])
+def test_a_long_job_whose_first_steps_are_sound_gets_no_hunch(rules, kernels_s, chosen):
+    known = healthy(**{"trace.complete": False, "run.cut_short": True, "time.kernels_s": kernels_s})
+    diagnosis = diagnose([known], rules)
+    offered = [FollowUp("memcheck", "", 1, print, "always", is_checker=True), FollowUp("heap-fill", "", 9, print)]
+    assert choose(offered, diagnosis, rules, known, TimeLeft(200, 200))[0].name == chosen
+    assert diagnosis.verdict == "inconclusive"
+    assert ("the part of the run that was traced: the GPU was busy" in diagnosis.summary) == (chosen == "memcheck")
+
+
 def test_a_checker_is_cut_to_a_few_steps_unless_the_program_is_brief():
     def lengths_s(count, startup_s=0.15):
         known = Evidence()
