@@ -2,7 +2,7 @@
 
 import math
 import statistics
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -94,14 +94,19 @@ def plain_times(side: Evidence) -> list[float]:
     return [row[1] for row in side.plots_of(RUN).get("timing.plain_s", ())] or [side.get("timing.plain_s")]
 
 
-def _noise_of_work(good: Evidence, bad: Evidence) -> float:
-    shorter = min(good, bad, key=lambda side: side.get("step.mean_s") or working_s(side))
-    kernels_share = min(1.0, (shorter.get("time.kernels_s") or 0) / (working_s(shorter) or math.inf))
+def _host_share(side: Evidence) -> float:
+    return max(0.0, 1 - float(side.get("time.kernels_s") or 0) / (working_s(side) or math.inf))
+
+
+def _noise_of_work(good: Evidence, bad: Evidence, length_s: Callable[[Evidence], float] = working_s) -> float:
+    shorter = min(good, bad, key=length_s)
+    host_share = _host_share(shorter)
     # Each tracer slows the host in its own way.
     host_noise = _HOST_NOISE_SHARE if good.get("trace.tracer") == bad.get("trace.tracer") else 1.0
-    least_s = _WORK_NOISE_S / (10 if is_partial(shorter) else 1)
-    host_noise = max(host_noise, least_s / (working_s(shorter) or math.inf))
-    return 1 + kernels_share * _KERNELS_NOISE_SHARE + (1 - kernels_share) * host_noise
+    # A hiccup of the host may be what has made the other side the longer.
+    hiccup_s = _WORK_NOISE_S / (10 if is_partial(shorter) else 1) * max(_host_share(good), _host_share(bad))
+    of_the_host = max(host_share * host_noise, hiccup_s / (working_s(shorter) or math.inf))
+    return 1 + (1 - host_share) * _KERNELS_NOISE_SHARE + of_the_host
 
 
 def speed_of_work(good: Evidence, bad: Evidence) -> Speed | None:
@@ -128,7 +133,8 @@ def speed_of(good: Evidence, bad: Evidence) -> Speed | None:
     if good.get("net.largest_s") and bad.get("net.largest_s"):
         return Speed("message", good.get("net.largest_s"), bad.get("net.largest_s"), 1.25)
     if stretch_for(good, bad):
-        return Speed("step", good.get("step.mean_s"), bad.get("step.mean_s"), _noise_of_work(good, bad))
+        noise_ratio = _noise_of_work(good, bad, lambda side: side.get("step.mean_s"))
+        return Speed("step", good.get("step.mean_s"), bad.get("step.mean_s"), noise_ratio)
     if good.get("run.cut_short") or bad.get("run.cut_short"):
         return None
     if (good_times := plain_times(good)) and (bad_times := plain_times(bad)):

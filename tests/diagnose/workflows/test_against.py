@@ -34,6 +34,11 @@ def test_a_fault_that_is_left_is_unchanged_or_smaller_and_first(rules):
     assert states(milder.as_dict())["host-bound"] == "smaller"
 
 
+def test_a_hiccup_of_the_host_in_a_few_milliseconds_of_work_is_no_gain(rules):
+    twice = followed(RECORDINGS / "cupy_kernel_per_size", TRACED / "cupy_kernel_per_size", rules)
+    assert twice.clearest_speed is None
+
+
 def test_what_the_new_run_did_not_look_for_is_not_gone(rules):
     fate = followed(RECORDINGS / "device_overrun", TRACED / "healthy_short", rules).fates[0]
     assert (fate.id, fate.state) == ("device-out-of-bounds", "unchanged") and fate.not_checked
