@@ -49,7 +49,7 @@ class _Sanitizer(Checker):
         log = str(folder / _LOG_FILE).replace("%", "%%")
         options = ["--tool", probe, "--target-processes", "all", "--print-limit", "20", "--log-file", log]
         if probe == "racecheck":
-            # Unlike the others, it has been seen to report nothing while a loop never waits for its kernels.
+            # Unlike the others, it reports nothing while a loop never waits for its kernels.
             options += ["--force-synchronization-limit", "2"]
         # A caching allocator hands out pieces of one big block, inside which no overrun can be seen.
         environment = {"PYTORCH_NO_CUDA_MEMORY_CACHING": "1"} if probe == "memcheck" else {}
