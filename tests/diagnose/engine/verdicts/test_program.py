@@ -90,7 +90,7 @@ def test_counters_from_another_file_count_if_they_are_of_a_like_launch(launch_s,
     ("run", "words"),
     [
         ({"trace.complete": False}, "could not have shown"),
-        ({"run.cut_short": True}, "could not have shown"),
+        ({"run.cut_short": True}, "the part of the run that was traced"),
         ({"time.working_s": 15}, "between its kernels"),
         ({"time.startup_s": 60, "program.framework": "pytorch"}, "before its first kernel"),
         ({"time.exit_s": 8}, "after its last"),
