@@ -12,6 +12,8 @@ ABOUT_TIME = re.compile(
 _TIME_HEADING = re.compile(
     rf"{ABOUT_TIME.pattern}|[(\[]s[)\]]|(?<![a-z])(?:(?:alg|bus)?bw|[kmg]bps|[mu]?secs?|fps|cycles)(?![a-z])"
 )
+# A velocity, a diffusivity or a flow is a result, as against bytes or samples a second.
+_PHYSICAL_RATE = re.compile(r"(?i)(?<![a-z])(?:[kcmnuµ]?[mglj]|rad|deg|mol)(?:\^?[23²³])?/s")
 _STATISTIC = re.compile(r"(?i)(?:min|max|avg|average|mean|median|std(?:dev)?)\.?")
 _DELIMITER = re.compile(r"[\t|;,]")
 # Between delimiters; between wide gaps; words.
@@ -23,8 +25,9 @@ _LONGEST_ROW_CHARACTERS, _MOST_HEADER_LINES = 1000, 3
 def _timed_among(headings: list[re.Match[str]]) -> list[int]:
     timed: list[int] = []
     for at, heading in enumerate(headings):
+        is_timed = _TIME_HEADING.search(heading[0]) and not _PHYSICAL_RATE.search(heading[0])
         # The second is as in "Min (sec)   Max   Average".
-        if _TIME_HEADING.search(heading[0]) or (at - 1 in timed and _STATISTIC.fullmatch(heading[0])):
+        if is_timed or (at - 1 in timed and _STATISTIC.fullmatch(heading[0])):
             timed.append(at)
     return timed
 
@@ -47,7 +50,7 @@ class _Header:
         for split, headings, timed in self._readings:
             row = list(split.finditer(line))
             if len(row) == len(headings) and all(self._heads(headings[at], row[at], row) for at in timed):
-                for cell in (row[at] for at in reversed(timed) if _NUMBER.search(row[at][0])):
+                for cell in (row[at] for at in reversed(timed) if _NUMBER.match(row[at][0])):
                     line = f"{line[: cell.start()]}0{line[cell.end() :]}"
                 return line
         return None

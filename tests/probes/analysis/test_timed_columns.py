@@ -18,6 +18,9 @@ TABLES = {
     "a result after it": "   Routine          Time\n      copy          {speed}\nsum  {result}",
     "a result after a gap": "Size  Time\n64    {speed}\n\nsum   {result}",
     "a sentence": "Starting timing\nEnergy {result}",
+    "a sentence with a comma": "Starting timing, please wait\nEnergy {result}, converged",
+    "a velocity": "Wind speed (m/s)   Rate (MB/s)\n{result}               {speed}",
+    "a flow": "cell,flow (kg/s),samples/s\n1,{result},{speed}",
 }
 
 
