@@ -1,6 +1,7 @@
 """Synthetic evidence: timelines and runs that no real tool recorded."""
 
 import json
+import struct
 from contextlib import contextmanager
 
 import pandas as pd
@@ -33,6 +34,12 @@ def evidence_of(stacks=None, **tables):
     end_s = last_end_s(*frames.values())
     timeline = Timeline("synthetic", end_s, devices={0: P100}, attached=True, stacks=stacks or Stacks(), **frames)
     return timeline_evidence(timeline, "synthetic")
+
+
+def code_pieces(module, name, grid, block, arguments=b""):
+    """A module and one launch of a kernel in it, as the tracer writes them."""
+    launch = struct.pack("<8I", *grid, *block, 0, len(arguments)) + arguments + name.encode()
+    return b"".join(struct.pack("<2I", kind, len(piece)) + piece for kind, piece in ((1, module), (2, launch)))
 
 
 def saved_run(parent, role="plain", wall_s=1.0, stdout="", **fields):

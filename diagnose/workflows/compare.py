@@ -14,11 +14,9 @@ from diagnose.engine.verdicts.comparison import Comparison, compare_sides, follo
 from diagnose.inputs.reading import read_paths
 from diagnose.inputs.route import diagnose_inputs
 from diagnose.probes.analysis.outputs import OutputChange, output_change
-from diagnose.probes.model.checkers import SANITIZER_TOOLS
 from diagnose.probes.process.runs import load_runs
+from diagnose.probes.registry import probes_by_name
 from diagnose.redaction.masking import masked
-
-_CHECKERS = frozenset((*SANITIZER_TOOLS, "valgrind"))
 
 
 def _side(path: Path, rules: Rulebook) -> Diagnosis:
@@ -50,12 +48,12 @@ class EarlierCase:
         """So that the new run looks for what the earlier one found, and is repeated until the times are clear."""
         earlier = self.diagnosis
         bugs = (self.rules[each.id] for each in earlier.findings if each.affects == "results")
-        to_rule_out = (name for rule in bugs if rule.covered for name in rule.covered.facts)
+        to_rule_out = frozenset(name.partition(".")[0] for rule in bugs if rule.covered for name in rule.covered.facts)
         times = plain_times(earlier.evidence)
         wants_more: Callable[[Sequence[float]], bool] = partial(wants_more_runs, times, max_slowdown)
         return replace(
             options,
-            rechecks=_CHECKERS.intersection(name.partition(".")[0] for name in to_rule_out),
+            rechecks=to_rule_out & probes_by_name()["checkers"],
             wants_more_runs=wants_more if times and not options.runs else None,
         )
 

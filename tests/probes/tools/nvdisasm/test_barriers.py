@@ -1,21 +1,19 @@
 """Whether real machine code gives synccheck anything to check. The traces are synthetic."""
 
-import json
-import struct
 import subprocess
 from dataclasses import replace
 
 import pytest
 
+from diagnose.case.traces import write_summary
 from diagnose.collect.kernel_code import KernelCode
 from diagnose.probes.model.evidence import Evidence, Subject
-from diagnose.probes.process.runs import TRACE_SUMMARY_FILE
 from diagnose.probes.tools.nvdisasm import listing
 from diagnose.probes.tools.nvdisasm.code_facts import add_code_facts
 from diagnose.probes.tools.nvdisasm.collect import COLLECTOR as NVDISASM
 from diagnose.probes.tools.sanitizer.collect import COLLECTOR as SANITIZER
 from tests.support import require_tool
-from tests.synthetic import saved_run
+from tests.synthetic import code_pieces, saved_run
 
 KERNEL = 'extern "C" __global__ void {}(int *p) {{ int t = threadIdx.x; p[t] += 1; {}; p[t + 1] += t; }}'
 
@@ -62,12 +60,11 @@ def known_after(folder, modules, shared_bytes=0):
         times = {"kernel.launches": 1, "kernel.grid_launch_s": 1e-3, "kernel.time_share": float(order == 0)}
         trace.add("test", {"kernel.name": name, **shape, **times}, Subject("kernel", name))
         if module:
-            pieces += [(1, module), (2, struct.pack("<8I", 1, 1, 1, 32, 1, 1, 0, 0) + name.encode())]
-    (run.folder / TRACE_SUMMARY_FILE).write_text(json.dumps({"format": 1, **trace.to_json()}))
+            pieces.append(code_pieces(module, name, (1, 1, 1), (32, 1, 1)))
+    write_summary(run, trace)
     code = KernelCode(folder)
-    for written in (2, len(pieces)):
-        framed = (struct.pack("<2I", kind, len(piece)) + piece for kind, piece in pieces[:written])
-        (folder / "trace-1-0.events.code").write_bytes(b"".join(framed))
+    for written in (pieces[:1], pieces):
+        (folder / "trace-1-0.events.code").write_bytes(b"".join(written))
         code.look_ahead()
     code.keep(run)
     add_code_facts(trace, run)

@@ -1,6 +1,5 @@
 """Real machine code, from nvcc for each generation, followed with made-up arguments."""
 
-import json
 import struct
 import subprocess
 from collections import Counter
@@ -9,17 +8,17 @@ from pathlib import Path
 
 import pytest
 
+from diagnose.case.traces import write_summary
 from diagnose.collect.kernel_code import KernelCode
 from diagnose.engine.verdicts.diagnosis import diagnose
 from diagnose.probes.model.device_code import SeenLaunch
 from diagnose.probes.model.evidence import Evidence, Subject
-from diagnose.probes.process.runs import TRACE_SUMMARY_FILE
 from diagnose.probes.tools.nvdisasm.code_facts import CODE_FILE, add_code_facts
 from diagnose.probes.tools.nvdisasm.collect import COLLECTOR
 from diagnose.probes.tools.nvdisasm.listing import disassemble
 from diagnose.probes.tools.nvdisasm.profile import profile_of
 from tests.support import require_tool, statuses
-from tests.synthetic import saved_run
+from tests.synthetic import code_pieces, saved_run
 
 SOURCE = Path(__file__).with_name("kernels.cu")
 GRID, BLOCK = (1000, 1, 1), (256, 1, 1)
@@ -124,10 +123,8 @@ def diagnosed(folder, rules, module, name, number, launch_s):
     shape = {"kernel.blocks": GRID[0], "kernel.block_threads": BLOCK[0], "kernel.grid_launch_s": launch_s}
     times = {"kernel.total_s": total_s, "kernel.mean_s": launch_s, "kernel.time_share": 1}
     trace.add("test", {"kernel.name": name, "kernel.label": name, **shape, **times}, Subject("kernel", name))
-    (run.folder / TRACE_SUMMARY_FILE).write_text(json.dumps({"format": 1, **trace.to_json()}))
-    arguments = POINTERS + struct.pack("<i", number)
-    launch = struct.pack("<8I", *GRID, *BLOCK, 0, len(arguments)) + arguments + name.encode()
-    pieces = b"".join(struct.pack("<2I", kind, len(piece)) + piece for kind, piece in ((1, module), (2, launch)))
+    write_summary(run, trace)
+    pieces = code_pieces(module, name, GRID, BLOCK, POINTERS + struct.pack("<i", number))
     (folder / "trace-1-0.events.code").write_bytes(pieces + b"half a piece")
     KernelCode(folder).keep(run)
     add_code_facts(trace, run)

@@ -103,8 +103,8 @@ def functions_in(timeline, program):
 def test_without_debug_information_it_gives_the_function_and_the_flag(build, record):
     run = record(program := build("calls.c"), "frames")
     assert functions_in(run.timeline, program) == {"with_room_for", "main", "_start"}
-    [note] = run.notes
-    assert note.startswith("app has no lines for host code. Compile it with -g")
+    advice = "Compile it with -g, which does not slow it, and do not strip it."
+    assert run.notes == [f"app has no lines for host code. {advice}"]
 
 
 def test_a_stripped_function_does_not_get_its_neighbours_name(build, record, only_tools):
